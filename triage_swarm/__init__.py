@@ -1,0 +1,1 @@
+"""Ten support-triage agents, and an evidence gate for the edges between them."""

@@ -1,0 +1,1 @@
+"""The `triage-swarm` command."""

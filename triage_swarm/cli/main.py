@@ -1,0 +1,54 @@
+"""Pick the command. Each lives in its own module, imported only when chosen, so `--help` is instant."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from triage_swarm.errors import UserError
+
+COMMANDS = {
+    "demo": "Watch one invented claim spread, then be stopped. Offline.",
+    "edges": "List the 15 edges.",
+    "graph": "Draw the graph as Mermaid.",
+    "run": "Triage your own tickets with a live model.",
+    "review": "Decide the claims that a run is holding for a person.",
+    "check": "Put a file of claims through the gate.",
+    "audit": "Grade each claim in a piece of prose.",
+    "inspect": "Show what is read from a ticket export or a corpus.",
+    "similar": "Suggest duplicates, with no chat model.",
+    "backtest": "Score triage on past tickets, beside simple baselines.",
+    "eval": "Replay or record an eval.",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    parser = argparse.ArgumentParser(
+        prog="triage-swarm",
+        description="Ten support-triage agents, and an evidence gate for the edges between them.",
+        epilog="Exit status: 0 done, 1 a check said no, 2 bad input or set-up.",
+    )
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary)
+        if words[:1] == [name]:
+            module = import_module(f"triage_swarm.cli.{name}")
+            module.add_arguments(command)
+            command.add_argument("--json", action="store_true", help="write only JSON to standard output")
+            command.set_defaults(main=module.main)
+    args = parser.parse_args(words)
+    try:
+        return int(args.main(args))
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough. Stop Python from flushing into the closed pipe.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except (UserError, OSError) as error:
+        from triage_swarm.cli.terminal import note
+
+        note(f"triage-swarm: {error}")
+        return 2
+    except KeyboardInterrupt:
+        return 130

@@ -1,0 +1,1 @@
+"""Evals: inject a fault, run the graph, score the trace."""

@@ -1,0 +1,1 @@
+"""The records that claims cite, and the readers and indexes that find them."""

@@ -1,0 +1,38 @@
+"""A support ticket, whichever tracker it came from."""
+
+import datetime as dt
+
+from pydantic import BaseModel
+
+from triage_swarm.evidence.records import Record
+
+
+class Ticket(BaseModel, frozen=True):
+    """`body` holds what the customer can see; private notes are never read into it."""
+
+    id: str
+    title: str
+    body: str = ""
+    created: dt.datetime | None = None
+    # The product versions that the customer runs, as the tracker's own field gives them.
+    versions: tuple[str, ...] = ()
+    environment: str = ""
+    queues: tuple[str, ...] = ()
+    priority: str = ""
+    status: str = ""
+    resolution: str = ""
+    resolved: dt.datetime | None = None
+    fix_versions: tuple[str, ...] = ()
+    duplicate_of: tuple[str, ...] = ()
+    source: str = ""
+    line: int = 1
+
+    @property
+    def text(self) -> str:
+        return f"{self.title}\n{self.body}".strip()
+
+    def as_record(self) -> Record:
+        date = self.created.date() if self.created else None
+        return Record(
+            id=self.id, source=self.source, line=self.line, text=self.text, kind="ticket", date=date
+        )

@@ -1,0 +1,1 @@
+"""Offline replay of recorded model replies, embeddings and entailment scores."""

@@ -1,0 +1,191 @@
+"""Cut a document into records: an entry for each change or known issue, a passage for anything else."""
+
+import re
+import textwrap
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import PurePath
+
+from triage_swarm.evidence import headings
+from triage_swarm.evidence.headings import Release
+from triage_swarm.evidence.markup.blocks import Block, row_text
+from triage_swarm.evidence.records import Record, RecordKind
+from triage_swarm.evidence.sections import Section, is_named_changelog, split_sections
+
+PASSAGE_CHARS = 1200
+# A parent is repeated in each of its bullets, so a very long one is shortened there.
+LEAD_CHARS = 600
+_TAG = re.compile(r"\[([A-Za-z][A-Za-z /]{2,20})\]")
+_FIELD = re.compile(
+    r"(status|affect\w+|workaround|symptoms?|cause|impact|fix\w*|since|report\w+)\b.{0,12}:", re.I
+)
+_COLUMNS = {
+    "version": re.compile(
+        r"(app |product )?(version|release|tag|build)( no\.?| number)?|ver\.?|fixed in", re.I
+    ),
+    "date": re.compile(r"(release )?date|released( on)?", re.I),
+    "section": re.compile(r"(change )?type|category|kind|section", re.I),
+    "status": re.compile(r"status|state", re.I),
+}
+_CHANGES_COLUMN = re.compile(r"change|what['’]?s new|release notes|fix(es)?$", re.I)
+
+
+@dataclass(frozen=True)
+class _Entry:
+    kind: RecordKind
+    text: str
+    line: int
+    section: str
+    release: Release | None = None
+
+
+def records_of(source: str, path: PurePath, blocks: Sequence[Block]) -> list[Record]:
+    entries = sorted(_entries(path, blocks), key=lambda entry: entry.line)
+    orders = {headings.writes_day_first(entry.release.date) for entry in entries if entry.release} - {None}
+    day_first = orders.pop() if len(orders) == 1 else None
+    on_line: Counter[int] = Counter()
+    records = []
+    for entry in entries:
+        on_line[entry.line] += 1
+        suffix = f"#{on_line[entry.line]}" if on_line[entry.line] > 1 else ""
+        release = entry.release
+        records.append(
+            Record(
+                id=f"{source}:{entry.line}{suffix}",
+                source=source,
+                line=entry.line,
+                text=entry.text,
+                kind=entry.kind,
+                section=entry.section,
+                release=release.version if release else None,
+                date=headings.read_date(release.date, day_first) if release else None,
+                shipped=entry.kind == "changelog" and release is not None and release.shipped,
+            )
+        )
+    return records
+
+
+def _entries(path: PurePath, blocks: Sequence[Block]) -> Iterator[_Entry]:
+    named = is_named_changelog(path, blocks)
+    bare_headings: list[Block] = []
+    for section in split_sections(path, blocks):
+        if not section.known_issues:
+            yield from _take_release_rows(section, named)
+        if section.known_issues or section.release:
+            yield from _section_entries(section)
+        elif section.blocks:
+            # A heading with no text of its own, such as the page's title, leads the next passage.
+            yield from _passages("page", section.heading.text, bare_headings, section.blocks)
+        elif section.has_subsections:
+            bare_headings += [section.heading] if section.heading.text else []
+            continue
+        elif section.heading.text and not named:
+            yield from _passages("page", section.heading.text, bare_headings, [section.heading])
+        bare_headings = []
+
+
+def _passages(
+    kind: RecordKind, title: str, lead: Sequence[Block], blocks: Sequence[Block]
+) -> Iterator[_Entry]:
+    texts, line, size = [block.text for block in lead], blocks[0].line, 0
+    for block in blocks:
+        if size and size + len(block.text) > PASSAGE_CHARS:
+            yield _Entry(kind, "\n".join(texts), line, title)
+            texts, line, size = [], block.line, 0
+        texts.append(block.text)
+        size += len(block.text)
+    yield _Entry(kind, "\n".join(texts), line, title)
+
+
+def _section_entries(section: Section) -> Iterator[_Entry]:
+    kind: RecordKind = "known_issue" if section.known_issues else "changelog"
+    title, heading, release = " > ".join(section.path), section.heading, section.release
+    if _describes_one_issue(section):
+        for passage in _passages(kind, heading.text, [], [heading, *section.blocks]):
+            yield replace(passage, release=release)
+        return
+    if _heading_is_an_entry(section):
+        yield _Entry(kind, heading.text, heading.line, " > ".join(section.path[:-1]), release)
+    for text, line in _led_by_parents(section.blocks):
+        tag = _TAG.match(text)
+        label = re.split(r"[]:]", text[:40], maxsplit=1)
+        flagged = len(label) == 2 and headings.names_known_issues(label[0])
+        yield _Entry(
+            "known_issue" if flagged else kind, text, line, title or (tag[1] if tag else ""), release
+        )
+
+
+def _describes_one_issue(section: Section) -> bool:
+    """A known issue with a heading of its own is one record, so its workaround stays with it."""
+    if not (section.known_issues and section.path and section.blocks):
+        return False
+    if headings.names_known_issues(section.heading.text):
+        return False
+    return any(block.kind == "paragraph" or _FIELD.match(block.text) for block in section.blocks)
+
+
+def _heading_is_an_entry(section: Section) -> bool:
+    title, empty = section.heading.text, not (section.blocks or section.has_subsections)
+    if section.path:
+        return empty and not headings.is_change_label(title)
+    release = section.release
+    return bool(title and release and (release.remark or (empty and release.version)))
+
+
+def _led_by_parents(blocks: Sequence[Block]) -> list[tuple[str, int]]:
+    entries: list[tuple[str, int]] = []
+    leads: list[tuple[int, str]] = []
+    for block in blocks:
+        if block.kind == "code" and entries:
+            entries[-1] = (f"{entries[-1][0]}\n{block.text}", entries[-1][1])
+            continue
+        leads = [(level, lead) for level, lead in leads if level < block.level]
+        text = f"{leads[-1][1]} {block.text}" if leads else block.text
+        entries.append((text, block.line))
+        if block.kind == "item":
+            lead = text.partition("\n")[0]
+            lead = textwrap.shorten(lead, LEAD_CHARS) if len(lead) > LEAD_CHARS else lead
+            leads.append((block.level, lead if lead.endswith((":", ".", ";", "!")) else f"{lead}:"))
+    return entries
+
+
+def _take_release_rows(section: Section, named: bool) -> list[_Entry]:
+    """Take from `section` the table rows that name their own release."""
+    entries: list[_Entry] = []
+    others = []
+    for block in section.blocks:
+        above = entries[-1].release if entries else None
+        if block.kind == "row" and (entry := _release_row(block, section, named, above)):
+            entries.append(entry)
+        else:
+            others.append(block)
+    section.blocks = others
+    return entries
+
+
+def _release_row(row: Block, section: Section, named: bool, above: Release | None) -> _Entry | None:
+    known: dict[str, str] = {}
+    rest = []
+    for column, cell in row.cells:
+        role = next((role for role, name in _COLUMNS.items() if name.fullmatch(column)), "")
+        if role and role not in known:
+            known[role] = cell
+        else:
+            rest.append((column, cell))
+    lists_changes = any(_CHANGES_COLUMN.match(column) for column, _ in rest)
+    # Inside a release, a table of versions lists its components.
+    if "version" not in known or not (lists_changes or (named and section.release is None)):
+        return None
+    if section.release and section.release.version and "date" not in known:
+        return None
+    state = f"{known.get('date', '')} {known.get('status', '')}"
+    release = headings.read_release(f"Version {known['version']} - {state}") if known["version"] else above
+    if release is None:
+        return None
+    if section.release and section.release.announced_only:
+        release = replace(release, announced_only=True)
+    text = rest[0][1] if len(rest) == 1 else row_text(rest)
+    label = known.get("section", "")
+    kind: RecordKind = "known_issue" if headings.names_known_issues(f"{label} {state}") else "changelog"
+    return _Entry(kind, row.text if release.remark or not text else text, row.line, label, release)

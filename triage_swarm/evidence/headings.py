@@ -1,0 +1,204 @@
+"""What a changelog's heading says: which release, when, and whether it is out."""
+
+import datetime as dt
+import re
+from dataclasses import dataclass
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t|tember)?|oct(?:ober)?|(?:nov|dec)(?:ember)?)\b\.?"
+)
+_DAY, _YEAR = r"\d\d?(?:st|nd|rd|th)?", r"(?:19|20)\d\d"
+_TIME = r"(?:[ T]\d\d?:\d\d[\d:.]*(?: ?(?:[+-]\d\d:?\d\d|Z|[AP]M|UTC|GMT|[A-Z]{1,2}[SD]?T))*)?"
+_DATE = re.compile(
+    rf"(?<![\w.])(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? +)?"
+    rf"(?P<date>{_YEAR}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]{_YEAR}|{_YEAR}[- ]{_MONTH}[- ]{_DAY}"
+    rf"|{_DAY}(?: of)?[-. ]+{_MONTH}[-, ]+{_YEAR}|{_MONTH} +{_DAY}(?: [\d:]+)?,? +{_YEAR}"
+    rf"|{_MONTH},? +{_YEAR})(?!\d){_TIME}",
+    re.I,
+)
+_VERSION = re.compile(
+    r"(?<![\w.])(?P<v>v\.?)?(?P<number>\d+(?:\.(?:\d+|x\b))*"
+    r"(?:[-.~_ ]?(?:alpha|beta|rc|dev|pre(?:view)?|post|snapshot|stable|next|canary)(?:[.-]?\d+)?\b"
+    r"|[-~+]\d[\w.+~]*|[-.]?[a-z]\d*\b|\+[\w.]+)*)(?:[.-](?:GA|Final|RELEASE)\b)?(?!\w)",
+    re.I,
+)
+_NOT_OUT = re.compile(
+    r"\b(?:un-?released|not (?:yet )?(?:released|shipped|published)|upcoming|forthcoming|tb[adc]|planned"
+    r"|coming (?:soon|next)|in[- ](?:development|progress)|under development|roadmap|scheduled|expected"
+    r"|next (?:release|version)|to be released|future releases?|pending|draft|wip|eta|yanked|withdrawn"
+    r"|(?:\d{4}|y{4}|x{4})-(?:\d\d|xx|mm|\?\?)-(?:xx|dd|\?\?))(?!\w)|\?{4}(?:-\?\?)*",
+    re.I,
+)
+_BRANCH = re.compile(r"\b(?:main|master|trunk|head|v?next|dev|develop|development|nightly|future)\b", re.I)
+_WORKING_VERSION = re.compile(r"(?:dev\d*|snapshot|next)$", re.I)
+_RANGE_START = re.compile(r"^(change[sd] )(?:from|between) .*\d.*? (?:to|and) ", re.I)
+_SINCE = re.compile(r"changes since v?\d", re.I)
+_LABEL = re.compile(
+    r"\b(?:(?:noteworthy |major |overview of )?change[sd]|what['’]?s (?:new|changed)|new(?= in)|news"
+    r"|change ?log|(?:release|patch) notes?)(?: (?:in|for|with))?\b|\b(?:version|release|ver|build)\b",
+    re.I,
+)
+_FILLER = re.compile(
+    r"\b(?:released?|published|date|on|general availability|ga|stable|latest|current|lts|final|notes?"
+    r"|hotfix|patch|yet|version|changes|for)\b",
+    re.I,
+)
+_NOT_A_PRODUCT = re.compile(
+    r"\b(?:to|in|on|of|with|from|since|before|after|and|or|step|section|chapter|how|why|about|fix(?:e[sd])?"
+    r"|(?:install|upgrad|updat|migrat|requir|support|remov|deprecat)\w*|using|add(?:ed)?|bump|drop|use)\b",
+    re.I,
+)
+_CHANGE_WORDS = (
+    r"(?:add(?:ed|itions)|change[sd]|(?:bug ?|hot)?fix(?:e[sd])?|bugs|remov(?:ed|als?)|deprecat(?:ed|ions?)"
+    r"|security|features?|improve(?:d|ments?)|enhancements?|performance|breaking|new|resolved|highlights"
+    r"|documentation|docs|dependenc(?:y|ies)|misc(?:ellaneous)?|other|internals?|chores?|reverts|tests"
+    r"|refactor(?:ing|s)?|build system|maintenance|updated|known (?:issues?|bugs?|problems?|limitations?))"
+)
+_CHANGE_WORD = re.compile(rf"\b{_CHANGE_WORDS}\b", re.I)
+_CHANGE_LABEL = re.compile(
+    rf"\W*(?:(?:bug|major|minor|patch|notable|incompatible|api|what['’]s) )?"
+    rf"{_CHANGE_WORDS}(?:(?: and| &|,)? (?:{_CHANGE_WORDS}|issues))*[]: ]*",
+    re.I,
+)
+_KNOWN_ISSUES = re.compile(r"\b(?:known|open|unresolved)[-_ ]?(?:issue|bug|problem|limitation)s?\b", re.I)
+_SOLVED = re.compile(r"\b(?:fix|resolved|closed)", re.I)
+LONGEST_HEADING = 200
+
+
+@dataclass(frozen=True)
+class Release:
+    version: str | None = None
+    # As written, since 03/04/2024 can be read only beside the file's other dates.
+    date: str = ""
+    announced_only: bool = False
+    # False for "Acme 2.1" or "2.1 Exports": a release in a changelog, but a topic anywhere else.
+    certain: bool = True
+    # Whether the heading has more to say than version, date and state.
+    remark: bool = False
+
+    @property
+    def shipped(self) -> bool:
+        working = not self.date and _WORKING_VERSION.search(self.version or "")
+        return not (self.announced_only or working)
+
+
+def read_release(heading: str) -> Release | None:
+    """Return the release that `heading` opens, if it reads like one."""
+    if len(heading) > LONGEST_HEADING:
+        return None
+    if _SINCE.match(heading) and not _DATE.search(heading):
+        return Release(announced_only=True, certain=False)
+    text = _RANGE_START.sub(r"\1", heading.replace("_", " "))
+    date, rest = _take_date(text)
+    rest, not_out = _NOT_OUT.subn(" ", rest)
+    version = next((found for found in _VERSION.finditer(rest) if _is_version(found, bool(date))), None)
+    if version is None:
+        rest, branches = _BRANCH.subn(" ", rest)
+        if not (date or not_out or branches):
+            return None
+        remark = _has_words(rest)
+        if remark and not (date and text.startswith(date)) and "unreleased" not in text.lower():
+            return None
+        waiting = bool(not_out or (branches and not remark))
+        return Release(None, date, waiting, certain=not remark and bool(date or not_out), remark=remark)
+    before, after = rest[: version.start()], rest[version.end() :]
+    product = re.findall(r"[^\W\d][\w.@/-]*", _FILLER.sub(" ", _BRANCH.sub(" ", _LABEL.sub(" ", before))))
+    if len(product) > 4 or _NOT_A_PRODUCT.search(" ".join(product)):
+        return None
+    on_branch = not date and not _has_words(_BRANCH.sub(" ", after)) and bool(_BRANCH.search(after))
+    remark = not on_branch and _has_words(re.sub(r"\([^()]*\)", " ", after))
+    labelled = bool(version["v"] or _LABEL.search(before))
+    set_apart = not remark or bool(re.match(r"\]?\s*[-–—:/(\"“]", after)) and (labelled or bool(date))
+    certain = set_apart and (not product or bool(date or not_out or _LABEL.search(rest)))
+    number = version["number"].replace(" ", "-").rstrip(".")
+    return Release(number, date, bool(not_out or on_branch), certain, remark)
+
+
+def read_status(line: str) -> Release | None:
+    """Read a line under a release's heading, such as "Released 2024-03-01" or "Unreleased"."""
+    if len(line) > LONGEST_HEADING:
+        return None
+    date, rest = _take_date(line)
+    rest, not_out = _NOT_OUT.subn(" ", rest)
+    remark = _has_words(rest)
+    speaks_of_release = re.match(
+        r"\W*(released?|published|status|this (release|version) (is|was|has))\b", line, re.I
+    )
+    opens_with_state = re.match(
+        r"\W*(unreleased|(planned|expected|scheduled) (for|release|in|on))\b", line, re.I
+    )
+    if not (date or not_out) or (remark and not (speaks_of_release or opens_with_state)):
+        return None
+    return Release(date=date, announced_only=bool(not_out), remark=remark)
+
+
+def read_date(written: str, day_first: bool | None) -> dt.date | None:
+    """Return the day meant, or None for a month alone, an impossible day or an ambiguous one."""
+    numbers = [int(number) for number in re.findall(r"\d+", re.sub(r"\d+:[\d:]+", "", written))]
+    name = re.search("|".join(_MONTHS), written.lower())
+    if name and len(numbers) == 2:
+        (day, year), month = sorted(numbers), _MONTHS.index(name[0]) + 1
+    elif len(numbers) != 3:
+        return None
+    elif numbers[0] > 31:
+        year, month, day = numbers
+    else:
+        order = writes_day_first(written)
+        order = day_first if order is None else order
+        if order is None and numbers[0] != numbers[1]:
+            return None
+        day, month, year = numbers if order else (numbers[1], numbers[0], numbers[2])
+    try:
+        return dt.date(year, month, day)
+    except ValueError:
+        return None
+
+
+def writes_day_first(written: str) -> bool | None:
+    """Say what one all-figure date shows about the order of day and month, if anything."""
+    if parts := re.fullmatch(r"(\d\d?)([-/.])(\d\d?)[-/.]\d{4}", written):
+        if int(parts[3]) > 12:
+            return False
+        if int(parts[1]) > 12 or parts[2] == ".":
+            return True
+    return None
+
+
+def is_change_label(text: str) -> bool:
+    """Whether `text` is nothing but a section's name, such as "Bug fixes:"."""
+    return len(text) < 60 and bool(_CHANGE_LABEL.fullmatch(text))
+
+
+def mentions_changes(heading: str) -> bool:
+    return bool(_CHANGE_WORD.search(heading))
+
+
+def names_known_issues(heading: str) -> bool:
+    return bool(_KNOWN_ISSUES.search(heading)) and not _SOLVED.search(heading)
+
+
+def names_plans(heading: str) -> bool:
+    """Whether a section inside a release, such as "Planned for later", is about work still to come."""
+    return bool(re.match(r"\W*(planned|upcoming|coming|roadmap|unreleased|what['’]s next)\b", heading, re.I))
+
+
+def _take_date(text: str) -> tuple[str, str]:
+    """Split the last date from the rest. 2024.3.1 is a date only beside another version."""
+    for found in reversed(list(_DATE.finditer(text))):
+        rest = f"{text[: found.start()]} {text[found.end() :]}"
+        if not re.fullmatch(r"\d{4}\.\d+\.\d+", found["date"]) or re.search(r"\d\.\d", rest):
+            return found["date"], rest
+    return "", text
+
+
+def _is_version(found: re.Match[str], dated: bool) -> bool:
+    """A number with no dot is a version only when it is called one, or stands alone with a date."""
+    before, after = found.string[: found.start()], found.string[found.end() :]
+    called = found["v"] or re.search(r"\b(version|release|build) $", before, re.I)
+    return bool("." in found["number"] or called or (dated and not _has_words(before + after)))
+
+
+def _has_words(text: str) -> bool:
+    return bool(re.search(r"[^\W\d_]{2}", _FILLER.sub(" ", text)))

@@ -1,0 +1,29 @@
+"""One reader per markup language. Each turns a document into the same flat list of blocks."""
+
+import re
+from importlib import import_module
+
+from triage_swarm.evidence.markup.blocks import Block
+
+READERS = {
+    ".md": "markdown",
+    ".markdown": "markdown",
+    ".mdx": "markdown",
+    ".rst": "rst",
+    ".html": "html",
+    ".htm": "html",
+    ".txt": "plain",
+    ".adoc": "plain",
+    ".rdoc": "plain",
+    "": "plain",
+}
+
+
+def read_blocks(text: str, suffix: str) -> list[Block]:
+    """Parse `text` as its file suffix says. A parser is imported only when a file needs it."""
+    text = re.sub(r"\r\n?", "\n", text)
+    reader = READERS.get(suffix.lower(), "plain")
+    if reader == "plain" and re.search(r"^#{2,6} \S", text, re.M):
+        reader = "markdown"
+    blocks: list[Block] = import_module(f"{__name__}.{reader}").parse(text)
+    return blocks

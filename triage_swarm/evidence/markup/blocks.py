@@ -1,0 +1,72 @@
+"""What is left of a document once its markup is gone."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import Literal
+
+
+@dataclass
+class Block:
+    kind: Literal["heading", "paragraph", "code", "item", "row"]
+    text: str
+    line: int
+    # A heading's rank, or how deep an item is nested. 1 is outermost.
+    level: int = 0
+    # A row's cells, each with the name of its column.
+    cells: tuple[tuple[str, str], ...] = ()
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def row_text(cells: Sequence[tuple[str, str]]) -> str:
+    return "; ".join(f"{column}: {cell}" if column else cell for column, cell in cells if cell)
+
+
+class Outline:
+    """Collects blocks as a parser meets them. Text met inside a list item becomes part of that item."""
+
+    def __init__(self) -> None:
+        self._blocks: list[Block] = []
+        self._open_items: list[Block] = []
+
+    @property
+    def blocks(self) -> list[Block]:
+        return [block for block in self._blocks if block.text]
+
+    @property
+    def depth(self) -> int:
+        return len(self._open_items)
+
+    def heading(self, text: str, line: int, level: int) -> None:
+        if self._open_items:
+            self.paragraph(text, line)
+        else:
+            self._blocks.append(Block("heading", one_line(text), line, level))
+
+    def paragraph(self, text: str, line: int) -> None:
+        self.add(Block("paragraph", one_line(text), line))
+
+    def code(self, text: str, line: int) -> None:
+        self.add(Block("code", text.strip(), line))
+
+    def row(self, columns: Sequence[str], cells: Sequence[str], line: int) -> None:
+        named = tuple(zip_longest(map(one_line, columns), map(one_line, cells), fillvalue=""))
+        self.add(Block("row", row_text(named), line, cells=named))
+
+    def open_item(self, line: int) -> None:
+        self._open_items.append(Block("item", "", line, self.depth + 1))
+        self._blocks.append(self._open_items[-1])
+
+    def close_items(self, depth: int) -> None:
+        """Close every item nested deeper than `depth`."""
+        del self._open_items[depth:]
+
+    def add(self, block: Block) -> None:
+        if not self._open_items:
+            self._blocks.append(block)
+        elif block.text:
+            item = self._open_items[-1]
+            item.text += f"\n{block.text}" if item.text else block.text

@@ -23,7 +23,11 @@ class Ticket(BaseModel, frozen=True):
     resolution: str = ""
     resolved: dt.datetime | None = None
     fix_versions: tuple[str, ...] = ()
+    # Those of `fix_versions` that the tracker says are not out yet. Most exports do not say.
+    unreleased_versions: tuple[str, ...] = ()
     duplicate_of: tuple[str, ...] = ()
+    kind: str = ""
+    labels: tuple[str, ...] = ()
     source: str = ""
     line: int = 1
 

@@ -1,0 +1,61 @@
+"""Options that several commands share."""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from triage_swarm.cli.terminal import note
+
+if TYPE_CHECKING:
+    from triage_swarm.evidence.exports import Export
+
+SKIPPED_ROWS_SHOWN = 20
+
+
+def add_column_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--column",
+        action="append",
+        default=[],
+        type=_field_and_column,
+        metavar="FIELD=NAME",
+        help="read a field (id, title, body, created, queues, priority, ...) from this column; repeatable",
+    )
+    parser.add_argument(
+        "--date-order", choices=["dmy", "mdy"], help="how to read 01/02/2026, if the file does not settle it"
+    )
+
+
+def add_index_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--index",
+        metavar="DIR|URL",
+        help="keep vectors in this folder or Chroma server (default: your cache folder)",
+    )
+
+
+def positive_number(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"expected a whole number from 1 up, not {text!r}")
+    return int(text)
+
+
+def load_export(path: str | Path, args: argparse.Namespace) -> "Export":
+    """Read an export as the options say, and tell the user what was odd in it or left out."""
+    from triage_swarm.evidence.exports import read_export
+
+    export = read_export(path, dict(args.column), args.date_order)
+    for remark in export.notes:
+        note(f"{path}: {remark}")
+    for line, reason in export.skipped[:SKIPPED_ROWS_SHOWN]:
+        note(f"{path}: skipped line {line}: {reason}")
+    if (more := len(export.skipped) - SKIPPED_ROWS_SHOWN) > 0:
+        note(f"{path}: skipped {more:,} more rows; `triage-swarm inspect` lists them all")
+    return export
+
+
+def _field_and_column(text: str) -> tuple[str, str]:
+    field, _, column = text.partition("=")
+    if not field.strip() or not column.strip():
+        raise argparse.ArgumentTypeError(f"expected FIELD=NAME, such as title=Subject, not {text!r}")
+    return field.strip().lower(), column.strip()

@@ -1,0 +1,88 @@
+"""Turn texts into vectors, on this machine."""
+
+import os
+import threading
+from collections.abc import Iterator, Sequence
+from typing import Any, Protocol
+
+import numpy as np
+
+from triage_swarm.hub import HubModel
+
+# Full precision: in the 8-bit file a text's vector depends on its batch and on the CPU.
+MODEL = HubModel(
+    "Xenova/all-MiniLM-L6-v2",
+    "751bff37182d3f1213fa05d7196b954e230abad9",
+    ("onnx/model.onnx", "tokenizer.json"),
+)
+DIMENSIONS = 384
+MAX_TOKENS = 256
+BATCH_TOKENS = 1024
+
+
+class Embedder(Protocol):
+    # Stored vectors are filed under this name, so it must change whenever they would.
+    name: str
+
+    def embed(self, texts: Sequence[str]) -> np.ndarray:
+        """Return one row of unit length for each text."""
+
+
+class LocalEmbedder:
+    """MiniLM in ONNX Runtime. It loads on first use, and threads may share it."""
+
+    name = f"{MODEL.repo}@{MODEL.revision[:12]}"
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._loaded: tuple[Any, Any] | None = None
+
+    def embed(self, texts: Sequence[str]) -> np.ndarray:
+        vectors = np.zeros((len(texts), DIMENSIONS), dtype=np.float32)
+        if not texts:
+            return vectors
+        with self._lock:
+            tokenizer, session = self._loaded = self._loaded or _load()
+        tokens = [tokenizer.encode(_readable_start(text)).ids for text in texts]
+        for rows in _batches([len(ids) for ids in tokens]):
+            ids = np.zeros((len(rows), len(tokens[rows[-1]])), dtype=np.int64)
+            mask = np.zeros_like(ids)
+            for place, row in enumerate(rows):
+                ids[place, : len(tokens[row])] = tokens[row]
+                mask[place, : len(tokens[row])] = 1
+            inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
+            pooled = (session.run(None, inputs)[0] * mask[:, :, None]).sum(axis=1)
+            vectors[rows] = pooled / np.linalg.norm(pooled, axis=1, keepdims=True)
+        return vectors
+
+
+def _readable_start(text: str) -> str:
+    """Spare the tokenizer what would be cut anyway, and the lone surrogates that it refuses."""
+    return text[: MAX_TOKENS * 16].encode(errors="replace").decode()
+
+
+def _batches(lengths: Sequence[int]) -> Iterator[list[int]]:
+    """Group rows of similar length, shortest first, so that little time goes on padding."""
+    batch: list[int] = []
+    for row in sorted(range(len(lengths)), key=lengths.__getitem__):
+        if batch and (len(batch) + 1) * lengths[row] > BATCH_TOKENS:
+            yield batch
+            batch = []
+        batch.append(row)
+    yield batch
+
+
+def _load() -> tuple[Any, Any]:
+    import onnxruntime
+    from tokenizers import Tokenizer
+
+    weights, vocabulary = (str(MODEL.path(name)) for name in MODEL.files)
+    tokenizer = Tokenizer.from_file(vocabulary)
+    tokenizer.enable_truncation(MAX_TOKENS)
+    tokenizer.no_padding()
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    if hasattr(os, "sched_getaffinity"):
+        # Left alone, ONNX Runtime starts a thread on every core, also those this process may not use.
+        options.intra_op_num_threads = len(os.sched_getaffinity(0))
+    return tokenizer, onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])

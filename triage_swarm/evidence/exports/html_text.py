@@ -1,0 +1,27 @@
+"""Help desks export bodies as HTML. Bug reports merely quote it, and must keep what they quote."""
+
+import html
+import re
+
+_BLOCKS = "p|div|br|li|ul|ol|tr|table|h[1-6]|blockquote|hr|pre|html|body"
+_INLINE = "a|b|i|u|s|em|strong|span|font|code|img|td|th|tbody|thead|head|meta|sub|sup|small|center|o:p"
+_ATTRIBUTES = r"(?:\s[^<>]*)?/?>"
+_TAG = re.compile(rf"</?(?:({_BLOCKS})|{_INLINE}|!doctype){_ATTRIBUTES}", re.IGNORECASE)
+_ENDS_A_LINE = re.compile(r"</p>|</div>|</li>|<br\s*/?>", re.IGNORECASE)
+_UNSEEN = re.compile(r"<(style|script|title)\b[^<>]*>.*?(?:</\1>|\Z)|<!--.*?(?:-->|\Z)", re.I | re.DOTALL)
+_QUOTES_CODE = re.compile(r"`|\{code|\{noformat")
+
+
+def body_text(body: str) -> str:
+    """Return the text that an HTML body shows, and any other body as it is."""
+    opens_with_tag = _TAG.match(body)
+    if not opens_with_tag and (not _ENDS_A_LINE.search(body) or _QUOTES_CODE.search(body)):
+        return body
+    if opens_with_tag:
+        body = _UNSEEN.sub("", body)
+    text = html.unescape(_TAG.sub(_spacing, body))
+    return "\n".join(filter(None, (" ".join(line.split()) for line in text.splitlines())))
+
+
+def _spacing(tag: re.Match[str]) -> str:
+    return "\n" if tag[1] else " " if tag[0].lower() in ("</td>", "</th>") else ""

@@ -1,0 +1,173 @@
+"""Rows from JSON: a list, a list inside an object, one ticket a line, or several pages of those."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from triage_swarm.errors import UserError
+from triage_swarm.evidence.exports.columns import find_columns
+from triage_swarm.evidence.exports.rows import Row, Table
+
+_WRAPPERS = ("tickets", "issues", "bugs", "conversations", "results", "items", "nodes", "data", "ticket")
+_SPACE = re.compile(r"[\s,]*")
+_DECODER = json.JSONDecoder(strict=False)
+_INLINE_NODES = {"text", "mention", "emoji", "inlineCard", "status", "date"}
+
+
+def looks_like_json(text: str) -> bool:
+    return bool(re.match(r'\s*(?:\{\s*["}]|\[\s*(?:[\[{\]]|\Z))', text))
+
+
+def read_json(text: str, overrides: Mapping[str, str]) -> Table:
+    table = Table()
+    try:
+        for line, item in _items(text, table, overrides):
+            if not isinstance(item, dict):
+                table.skip(line, "not a JSON object")
+            elif item.get("pull_request") is not None or re.search(r"/pull/\d+$", str(item.get("url"))):
+                table.skip(line, f"#{item.get('number')} is a pull request, not a ticket")
+            else:
+                row = Row(line, {})
+                for name, value in _flatten(_unpack(item), ""):
+                    table.names[name] = None
+                    if value:
+                        row.cells.setdefault(name, []).append(value)
+                table.add(row)
+    except json.JSONDecodeError as error:
+        raise UserError(f"line {error.lineno} is not valid JSON ({error.msg}); export it again") from error
+    except (RecursionError, ValueError) as error:
+        raise UserError("its JSON is nested too deeply or has an endless number; export it again") from error
+    return table
+
+
+def _items(text: str, table: Table, overrides: Mapping[str, str]) -> Iterator[tuple[int, Any]]:
+    lines = text.split("\n")
+    if all(line[0] == "{" for line in lines[:2] if line) and sum(map(_is_whole_object, lines[:20])):
+        # JSON Lines, where one damaged line need not cost the others.
+        for number, line in enumerate(lines, 1):
+            try:
+                yield from [(number, item) for _, item in _values(line, overrides)]
+            except json.JSONDecodeError as error:
+                if not text[len(line) :].strip():
+                    raise
+                table.skip(number, f"not valid JSON ({error.msg})")
+        return
+    number, counted = 1, 0
+    for position, item in _values(text, overrides):
+        number += text.count("\n", counted, position)
+        counted = position
+        yield number, item
+
+
+def _is_whole_object(line: str) -> bool:
+    return line.startswith("{") and line.rstrip().endswith("}")
+
+
+def _values(text: str, overrides: Mapping[str, str]) -> Iterator[tuple[int, Any]]:
+    """Yield each ticket with its position. Lists are walked, not parsed whole, to know the positions."""
+    position, open_lists = _after_space(text, 0), 0
+    while position < len(text):
+        if text[position] == "[" or (open_lists and text[position] == "]"):
+            open_lists += 1 if text[position] == "[" else -1
+            end = position + 1
+        else:
+            value, end = _DECODER.raw_decode(text, position)
+            if keys := _wrapper(value, overrides):
+                start = position
+                for key in keys:
+                    value, start = value[key], max(start, text.find(json.dumps(key), start, end))
+                yield from _placed(value, text, start)
+            else:
+                yield position, value
+        position = _after_space(text, end)
+    if open_lists:
+        raise json.JSONDecodeError("the list is cut short", text, len(text))
+
+
+def _placed(value: Any, text: str, start: int) -> Iterator[tuple[int, Any]]:
+    if not isinstance(value, list):
+        yield start, value
+        return
+    position = _after_space(text, text.index("[", start) + 1)
+    for item in value:
+        yield position, item
+        if text[position : position + 1] == "{":
+            position = _after_space(text, _DECODER.raw_decode(text, position)[1])
+
+
+def _after_space(text: str, position: int) -> int:
+    match = _SPACE.match(text, position)
+    return match.end() if match else position
+
+
+def _wrapper(value: Any, overrides: Mapping[str, str]) -> list[str]:
+    """Return the keys that lead to the tickets inside `value`; none if it is a ticket itself."""
+    if not isinstance(value, dict):
+        return []
+    inner = [key for key, held in value.items() if isinstance(held, list | dict)]
+    known = [key for key in _WRAPPERS if key in inner]
+    fields = find_columns(value, overrides)
+    has_text = "title" in fields or "body" in fields
+    if "fields" in inner or (has_text and ("id" in fields or not known)) or ("id" in fields and not known):
+        return []
+    lists = [key for key in inner if isinstance(value[key], list) and value[key]]
+    keys = known or (lists if len(lists) == 1 else inner if len(value) == 1 else [])
+    return [keys[0], *_wrapper(value[keys[0]], overrides)] if keys else []
+
+
+def _unpack(item: dict[str, Any]) -> dict[str, Any]:
+    """Bring out, as plain keys, what Jira and Zendesk keep in structures of their own."""
+    if isinstance(item.get("fields"), dict):
+        item = item | item["fields"] | {"fields": None}
+    if links := _objects(item.pop("issuelinks", None)):
+        item["duplicates"] = [
+            link["outwardIssue"].get("key")
+            for link in links
+            if isinstance(link.get("outwardIssue"), dict) and "duplicate" in str(link.get("type")).casefold()
+        ]
+    if pending := [
+        version for version in _objects(item.get("fixVersions")) if version.get("released") is False
+    ]:
+        item["unreleased versions"] = pending
+    comments = [comment for comment in _objects(item.get("comments")) if "public" in comment]
+    # Zendesk's description is a copy of the first comment, even when that is a private note.
+    if item.get("is_public") is False or (comments and comments[0]["public"] is not True):
+        item["description"] = None
+    if public := [comment for comment in comments if comment["public"] is True]:
+        item["first public comment"] = public[0].get("body") or public[0].get("html_body")
+    for conversation in ("comment", "comments", "conversations", "conversation_parts"):
+        if isinstance(item.get(conversation), list | dict):
+            del item[conversation]
+    return item
+
+
+def _objects(value: Any) -> list[dict[str, Any]]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def _flatten(value: Any, name: str) -> Iterator[tuple[str, str]]:
+    if isinstance(value, list):
+        for item in value:
+            yield from _flatten(item, name)
+    elif not isinstance(value, dict):
+        text = "" if value is None else str(value).strip()
+        yield name, text.replace("\r\n", "\n").encode(errors="replace").decode()
+    elif name and value.get("type") == "doc":
+        yield from _flatten(_rich_text(value), name)
+    else:
+        # An object stands for its name: {"id": 3, "name": "High"} is High.
+        if name and (
+            label := next((key for key in ("name", "title", "value", "nodes") if key in value), None)
+        ):
+            yield from _flatten(value[label], name)
+        for key, held in value.items():
+            yield from _flatten(held, f"{name}.{key}" if name else key)
+
+
+def _rich_text(node: dict[str, Any]) -> str:
+    """Return the words of a description in Jira Cloud's document format."""
+    text = str(node.get("text", "")) + "".join(map(_rich_text, _objects(node.get("content"))))
+    if node.get("type") == "codeBlock":
+        return f"```\n{text}\n```\n"
+    return text if str(node.get("type")) in _INLINE_NODES or text.endswith("\n") else f"{text}\n"

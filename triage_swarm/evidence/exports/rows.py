@@ -1,0 +1,44 @@
+"""What every file format is first turned into: rows of named cells."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from triage_swarm.errors import UserError
+
+MAX_TICKETS = 100_000
+
+
+class Row(NamedTuple):
+    line: int
+    # A column can hold several values: Jira repeats a header, and JSON has lists. Empty ones are left out.
+    cells: dict[str, list[str]]
+
+
+class Skipped(NamedTuple):
+    line: int
+    reason: str
+
+
+@dataclass
+class Table:
+    # A dictionary, as an ordered set.
+    names: dict[str, None] = field(default_factory=dict)
+    rows: list[Row] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+    # The lines that were read in spite of something odd, listed under what was done about it.
+    oddities: dict[str, list[int]] = field(default_factory=dict)
+
+    def add(self, row: Row) -> None:
+        self.rows.append(row)
+        self._check_size()
+
+    def skip(self, line: int, reason: str) -> None:
+        self.skipped.append(Skipped(line, reason))
+        self._check_size()
+
+    def remark(self, line: int, oddity: str) -> None:
+        self.oddities.setdefault(oddity, []).append(line)
+
+    def _check_size(self) -> None:
+        if max(len(self.rows), len(self.skipped)) > MAX_TICKETS:
+            raise UserError(f"it has more than the limit of {MAX_TICKETS:,} rows; export a shorter period")

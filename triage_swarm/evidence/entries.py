@@ -101,6 +101,11 @@ def _passages(
 def _section_entries(section: Section) -> Iterator[_Entry]:
     kind: RecordKind = "known_issue" if section.known_issues else "changelog"
     title, heading, release = " > ".join(section.path), section.heading, section.release
+    if heading.text.lower() in ("contents", "table of contents"):
+        # Its bullets repeat the headings below, and would read as changes.
+        section = replace(section, blocks=[block for block in section.blocks if block.kind != "item"])
+        if not section.blocks:
+            return
     if _describes_one_issue(section):
         for passage in _passages(kind, heading.text, [], [heading, *section.blocks]):
             yield replace(passage, release=release)

@@ -8,7 +8,7 @@ from charset_normalizer import from_bytes
 from triage_swarm.errors import UserError
 
 MAX_BYTES = 256 * 2**20
-# Given every code page to choose from, the library misreads short Western European files.
+# In order of preference. Left to rank every code page itself, the library misreads short files.
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 
 
@@ -21,7 +21,8 @@ def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
         raise UserError(f"cannot read {path}: {error.strerror}") from error
     if len(data) > max_bytes:
         raise UserError(f"{path} is over the limit of {max_bytes / 2**20:g} MiB; split it into smaller files")
-    match = from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False).best()
+    matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    match = min(matches, key=lambda match: ENCODINGS.index(match.encoding), default=None)
     if match is None or "\0" in str(match):
         raise UserError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
     return str(match)

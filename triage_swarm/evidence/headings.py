@@ -20,20 +20,26 @@ _DATE = re.compile(
 )
 _VERSION = re.compile(
     r"(?<![\w.])(?P<v>v\.?)?(?P<number>\d+(?:\.(?:\d+|x\b))*"
-    r"(?:[-.~_ ]?(?:alpha|beta|rc|dev|pre(?:view)?|post|snapshot|stable|next|canary)(?:[.-]?\d+)?\b"
-    r"|[-~+]\d[\w.+~]*|[-.]?[a-z]\d*\b|\+[\w.]+)*)(?:[.-](?:GA|Final|RELEASE)\b)?(?!\w)",
+    r"(?:[-.~_ ]?(?:alpha|beta|rc|dev|pre(?:view)?|post|snapshot|stable|next|canary)"
+    r"(?:[.-]?\d+| \d\d?(?![.\d]))?\b"
+    r"|[-~+]+\d[\w.+~]*|[-.]?[a-z]\d*\b|\+[\w.]+)*)(?:[.-](?:GA|Final|RELEASE)\b)?(?!\w)",
     re.I,
 )
 _NOT_OUT = re.compile(
-    r"\b(?:un-?released|not (?:yet )?(?:released|shipped|published)|upcoming|forthcoming|tb[adc]|planned"
-    r"|coming (?:soon|next)|in[- ](?:development|progress)|under development|roadmap|scheduled|expected"
-    r"|next (?:release|version)|to be released|future releases?|pending|draft|wip|eta|yanked|withdrawn"
-    r"|(?:\d{4}|y{4}|x{4})-(?:\d\d|xx|mm|\?\?)-(?:xx|dd|\?\?))(?!\w)|\?{4}(?:-\?\?)*",
+    r"\b(?:un-?released|not (?:yet )?(?:released|shipped|published)|tb[adc]|coming (?:soon|next)"
+    r"|(?:in|under)[- ]development|(?:next|future) (?:release|version)s?|to be (?:released|announced)"
+    r"|yanked|withdrawn|(?:\d{4}|y{4}|x{4})-(?:\d\d|xx|mm|\?\?)-(?:xx|dd|\?\?)|xx-xx-\w{4})(?!\w)"
+    r"|\?{4}(?:-\?\?)*"
+    # These words also name features, as in "2.1.0: Scheduled exports", so they must stand apart.
+    r"|(?:\b(?:is|release|currently) |(?<![a-z] ))\b(?:upcoming|forthcoming|planned|scheduled|expected"
+    r"|pending|draft|wip|eta|roadmap|in[- ]progress|coming)\b"
+    rf"(?! +(?!(?:for|in|on|to|release|version|changes|early|mid|late|next)\b|{_MONTH})[a-z]{{2}})",
     re.I,
 )
 _BRANCH = re.compile(r"\b(?:main|master|trunk|head|v?next|dev|develop|development|nightly|future)\b", re.I)
 _WORKING_VERSION = re.compile(r"(?:dev\d*|snapshot|next)$", re.I)
-_RANGE_START = re.compile(r"^(change[sd] )(?:from|between) .*\d.*? (?:to|and) ", re.I)
+_RANGE_START = re.compile(r"\b(change[sd] )(?:from|between) .*?\d.*? (?:to|and) ", re.I)
+_OPEN_RANGE = re.compile(r"\+(?!\w)| (?:and|or) (?:later|newer|above|up|earlier|older|below)\b", re.I)
 _SINCE = re.compile(r"changes since v?\d", re.I)
 _LABEL = re.compile(
     r"\b(?:(?:noteworthy |major |overview of )?change[sd]|what['’]?s (?:new|changed)|new(?= in)|news"
@@ -42,7 +48,7 @@ _LABEL = re.compile(
 )
 _FILLER = re.compile(
     r"\b(?:released?|published|date|on|general availability|ga|stable|latest|current|lts|final|notes?"
-    r"|hotfix|patch|yet|version|changes|for)\b",
+    r"|hotfix|patch|yet|version|changes|for|this|was)\b",
     re.I,
 )
 _NOT_A_PRODUCT = re.compile(
@@ -64,6 +70,11 @@ _CHANGE_LABEL = re.compile(
 )
 _KNOWN_ISSUES = re.compile(r"\b(?:known|open|unresolved)[-_ ]?(?:issue|bug|problem|limitation)s?\b", re.I)
 _SOLVED = re.compile(r"\b(?:fix|resolved|closed)", re.I)
+_STATUS = re.compile(
+    r"\W*((un)?released|release date|published|status|(note\W+)?this (release|version) (is|was|has)"
+    r"|(planned|expected|scheduled) (for|release|in|on))\b",
+    re.I,
+)
 LONGEST_HEADING = 200
 
 
@@ -77,6 +88,7 @@ class Release:
     certain: bool = True
     # Whether the heading has more to say than version, date and state.
     remark: bool = False
+    product: str = ""
 
     @property
     def shipped(self) -> bool:
@@ -104,16 +116,21 @@ def read_release(heading: str) -> Release | None:
         waiting = bool(not_out or (branches and not remark))
         return Release(None, date, waiting, certain=not remark and bool(date or not_out), remark=remark)
     before, after = rest[: version.start()], rest[version.end() :]
-    product = re.findall(r"[^\W\d][\w.@/-]*", _FILLER.sub(" ", _BRANCH.sub(" ", _LABEL.sub(" ", before))))
-    if len(product) > 4 or _NOT_A_PRODUCT.search(" ".join(product)):
+    unlabelled = _BRANCH.sub(" ", _LABEL.sub(" ", before))
+    product = " ".join(re.findall(r"[^\W\d_]+", unlabelled.lower())) if _has_words(unlabelled) else ""
+    if (
+        len(unlabelled.split()) > 5
+        or (product and _NOT_A_PRODUCT.search(unlabelled))
+        or _OPEN_RANGE.match(after)
+    ):
         return None
     on_branch = not date and not _has_words(_BRANCH.sub(" ", after)) and bool(_BRANCH.search(after))
     remark = not on_branch and _has_words(re.sub(r"\([^()]*\)", " ", after))
     labelled = bool(version["v"] or _LABEL.search(before))
-    set_apart = not remark or bool(re.match(r"\]?\s*[-–—:/(\"“]", after)) and (labelled or bool(date))
-    certain = set_apart and (not product or bool(date or not_out or _LABEL.search(rest)))
+    set_apart = not remark or (labelled and (bool(date) or bool(re.match(r"\]?\s*[-–—:/(\"“]", after))))
+    certain = (set_apart or bool(date and not product)) and (not product or bool(date or not_out))
     number = version["number"].replace(" ", "-").rstrip(".")
-    return Release(number, date, bool(not_out or on_branch), certain, remark)
+    return Release(number, date, bool(not_out or on_branch), certain, remark, product)
 
 
 def read_status(line: str) -> Release | None:
@@ -123,13 +140,11 @@ def read_status(line: str) -> Release | None:
     date, rest = _take_date(line)
     rest, not_out = _NOT_OUT.subn(" ", rest)
     remark = _has_words(rest)
-    speaks_of_release = re.match(
-        r"\W*(released?|published|status|this (release|version) (is|was|has))\b", line, re.I
-    )
-    opens_with_state = re.match(
-        r"\W*(unreleased|(planned|expected|scheduled) (for|release|in|on))\b", line, re.I
-    )
-    if not (date or not_out) or (remark and not (speaks_of_release or opens_with_state)):
+    if remark and _has_words(_NOT_OUT.sub(" ", line.partition(date)[0] if date else line)):
+        date = ""  # the day of something else, such as the end of support
+    if remark and not _STATUS.match(line):
+        return None
+    if not (date or not_out):
         return None
     return Release(date=date, announced_only=bool(not_out), remark=remark)
 
@@ -196,8 +211,9 @@ def _take_date(text: str) -> tuple[str, str]:
 def _is_version(found: re.Match[str], dated: bool) -> bool:
     """A number with no dot is a version only when it is called one, or stands alone with a date."""
     before, after = found.string[: found.start()], found.string[found.end() :]
-    called = found["v"] or re.search(r"\b(version|release|build) $", before, re.I)
-    return bool("." in found["number"] or called or (dated and not _has_words(before + after)))
+    called = found["v"] or re.search(r"\b(version|release|build|changes (in|with)( \w+)?) $", before, re.I)
+    alone = dated and not _has_words(before + after) and not before.endswith(("+", "-", ":"))
+    return bool("." in found["number"] or called or alone)
 
 
 def _has_words(text: str) -> bool:

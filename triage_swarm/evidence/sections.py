@@ -10,11 +10,19 @@ from triage_swarm.evidence.headings import Release
 from triage_swarm.evidence.markup.blocks import Block
 
 _CHANGELOG_NAME = re.compile(
-    r"change[-_ ]?logs?|(release|patch)[-_ ]?(notes?|history)|relnotes|what['’]?s[-_ ]?new|version history"
-    r"|^\W*(changes|history|news|releases|updates)\b|\b(changes|releases)$",
+    r"change[-_ ]?logs?|(release|patch)[-_ ]?notes?|(release|version|revision)[-_ ]history|relnotes"
+    r"|what['’]?s[-_ ]?new|product[-_ ]updates|\breleases$|^\W*changes(\W*$|[-_.]| (in|with|from) )",
     re.I,
 )
-_CHANGE_VERB = re.compile(r"\W*(fix|add|remov|chang|improv|deprecat|new|bug|feat|initial|resolv)", re.I)
+# A file or a title with one of these names is a changelog. A folder is more likely a blog.
+_LOOSE_NAME = re.compile(r"\W*(history|news|updates)\W*", re.I)
+_CHANGE_VERB = re.compile(
+    r"\W*(fix|added|adds|removed|changed|improved|deprecated|new:|bug ?fix|feat\b|initial release|resolved)",
+    re.I,
+)
+_ONE_LINE_RELEASE = re.compile(
+    r"(?:v|version )?\d+\.\d[\w.-]*(?: \([^()]*\)|[ ,–-]+\d{4}-\d\d-\d\d)?(?=:| [-–—] )", re.I
+)
 # Promoted paragraphs rank below every real heading.
 _RELEASE_LEVEL, _LABEL_LEVEL = 10, 20
 
@@ -31,17 +39,23 @@ class Section:
 
 
 def is_named_changelog(path: PurePath, blocks: Sequence[Block]) -> bool:
-    titles = [block.text for block in blocks[:1]]
-    return any(_CHANGELOG_NAME.search(name) for name in [path.stem, path.parent.name, *titles])
+    names = [path.stem, *(block.text for block in blocks[:1] if len(block.text) < 80)]
+    return any(map(_CHANGELOG_NAME.search, [*names, path.parent.name])) or any(
+        map(_LOOSE_NAME.fullmatch, names)
+    )
 
 
 def split_sections(path: PurePath, blocks: Sequence[Block]) -> list[Section]:
     """Group `blocks` by heading. Only in a changelog does a version in a heading open a release."""
     whole_file = Section(Block("heading", "", 1, -1), known_issues=_is_known_issues_file(path))
     named = is_named_changelog(path, blocks)
-    whole_file.release = _release_of_file(path, named)
-    sections = _outline(replace(whole_file, blocks=[]), list(_promote_headings(blocks)), find_releases=True)
-    if named or whole_file.release or _reads_like_changelog(sections):
+    titles = (headings.read_release(block.text) for block in blocks if block.kind == "heading")
+    numbered = [release for release in titles if release and release.version]
+    whole_file.release = _release_of_file(path, named, numbered)
+    promoted = list(_promote_headings(blocks, releases_too=not any(r.certain for r in numbered)))
+    sections = _outline(replace(whole_file, blocks=[]), promoted, find_releases=True)
+    found = any(section.release for section in sections)
+    if found and (named or whole_file.release or _reads_like_changelog(sections)):
         return sections
     return _outline(whole_file, blocks, find_releases=False)
 
@@ -50,46 +64,48 @@ def _is_known_issues_file(path: PurePath) -> bool:
     return any(headings.names_known_issues(name.replace("_", " ")) for name in (path.stem, path.parent.name))
 
 
-def _release_of_file(path: PurePath, named: bool) -> Release | None:
+def _release_of_file(path: PurePath, named: bool, in_headings: Sequence[Release]) -> Release | None:
     """Read the name of a file that holds one release, such as v2.1.0.md."""
     name = path.stem if path.suffix[1:].isalpha() else path.name
     release = headings.read_release(re.sub(r"(?<=[a-z])-|-(?=[a-z]{5})(?!alpha)", " ", name, flags=re.I))
     if release is None or (release.remark and not named):
         return None
+    others = [other for other in in_headings if other.version != release.version]
+    if sum(other.certain or not release.certain for other in others) > 1 and len(others) == len(in_headings):
+        return None  # an archive, such as CHANGELOG-v4.md
     return release if named or (release.certain and release.version) else None
 
 
 def _reads_like_changelog(sections: Sequence[Section]) -> bool:
     """Versions as headings are not enough: a page of upgrade steps has those too."""
     released = [section for section in sections if section.release and section.release.version]
-    if any(_CHANGELOG_NAME.search(section.heading.text) for section in sections) and released:
-        return any(section.release and section.release.certain for section in released)
-    entries = [block for section in released for block in section.blocks]
-    changes = sum(bool(_CHANGE_VERB.match(block.text)) for block in entries)
-    openers = [section for section in released if not section.path]
-    first_heading = next((section for section in sections if section.heading.text), None)
-    untitled = bool(openers) and openers[0] is first_heading
-    certain = [section.release for section in openers if section.release and section.release.certain]
+    certain = [s.release for s in released if s.release and s.release.certain and not s.path]
+    titles = [section.heading for section in sections if section.heading.text]
+    opens_with_release = bool(released) and released[0].heading is titles[0]
+    has_labels = any(headings.is_change_label(s.heading.text) and not s.known_issues for s in released)
+    if not certain:
+        return opens_with_release and has_labels and not any(s.release and s.release.remark for s in released)
+    entries = [block.text for section in released for block in section.blocks]
+    dated = sum(bool(release.date) for release in certain)
     return (
-        any(
-            headings.is_change_label(section.heading.text) for section in released if not section.known_issues
-        )
-        and (untitled or bool(certain))
-        or (bool(certain) and changes > 0 and changes * 4 >= len(entries))
-        or (untitled and (len(certain) > 1 or any(release.date for release in certain)))
-        or sum(bool(release.date) for release in certain) > 1
+        has_labels
+        or dated > 1
+        or (opens_with_release and (dated > 0 or len(certain) > 1))
+        or any(_CHANGELOG_NAME.search(title.text) or _LOOSE_NAME.fullmatch(title.text) for title in titles)
+        or sum(bool(_CHANGE_VERB.match(entry)) for entry in entries) * 4 >= max(len(entries), 1)
     )
 
 
-def _promote_headings(blocks: Sequence[Block]) -> Iterator[Block]:
+def _promote_headings(blocks: Sequence[Block], releases_too: bool) -> Iterator[Block]:
     """Treat as headings the bold lines and bullets that some authors use for them."""
-    releases = (headings.read_release(block.text) for block in blocks if block.kind == "heading")
-    has_release_headings = any(release and release.version for release in releases)
     for block in blocks:
-        outermost = block.kind == "paragraph" or (block.kind == "item" and block.level == 1)
-        release = headings.read_release(block.text) if outermost and not has_release_headings else None
+        may_open = releases_too and (block.kind == "paragraph" or (block.kind == "item" and block.level == 1))
+        release = headings.read_release(block.text) if may_open else None
         if release and release.certain and not release.remark and (release.version or not release.shipped):
             yield Block("heading", block.text, block.line, _RELEASE_LEVEL)
+        elif may_open and (start := _ONE_LINE_RELEASE.match(block.text)):
+            yield Block("heading", start[0], block.line, _RELEASE_LEVEL)
+            yield block
         elif block.kind == "paragraph" and _is_label(block.text):
             yield Block("heading", block.text.strip("[]: "), block.line, _LABEL_LEVEL)
         else:
@@ -142,6 +158,8 @@ def _open_section(parent: Section, heading: Block, release: Release | None) -> S
 def _opens_release(release: Release, outer: Release | None) -> bool:
     """Inside a release, "Node 18.0" is a topic."""
     if outer is None or release.certain or _same_release(release, outer):
+        return True
+    if release.product and release.product == outer.product and not release.remark:
         return True
     series = (outer.version or "").removesuffix(".x")
     if not series:

@@ -23,7 +23,7 @@ def read_blocks(text: str, suffix: str) -> list[Block]:
     """Parse `text` as its file suffix says. A parser is imported only when a file needs it."""
     text = re.sub(r"\r\n?", "\n", text)
     reader = READERS.get(suffix.lower(), "plain")
-    if reader == "plain" and re.search(r"^#{2,6} \S", text, re.M):
+    if reader == "plain" and re.search(r"^#{2,6} \w.*[^#\n]$|^#{2,6} \[", text[:2000], re.M):
         reader = "markdown"
     blocks: list[Block] = import_module(f"{__name__}.{reader}").parse(text)
     return blocks

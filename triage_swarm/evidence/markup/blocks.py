@@ -57,7 +57,8 @@ class Outline:
         self.add(Block("row", row_text(named), line, cells=named))
 
     def open_item(self, line: int) -> None:
-        self._open_items.append(Block("item", "", line, self.depth + 1))
+        parents = sum(bool(item.text) for item in self._open_items)
+        self._open_items.append(Block("item", "", line, parents + 1))
         self._blocks.append(self._open_items[-1])
 
     def close_items(self, depth: int) -> None:
@@ -69,4 +70,5 @@ class Outline:
             self._blocks.append(block)
         elif block.text:
             item = self._open_items[-1]
+            item.line = item.line if item.text else block.line
             item.text += f"\n{block.text}" if item.text else block.text

@@ -5,12 +5,12 @@ from html.parser import HTMLParser
 from triage_swarm.evidence.markup.blocks import Block, Outline
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
-_LISTS = {"ul", "ol", "dl"}
+_LISTS = {"ul", "ol"}
 _NOT_CONTENT = {"script", "style", "template", "nav", "svg"}
 _BLOCKS = {
     *_HEADINGS,
     *_LISTS,
-    *("li", "dt", "dd", "p", "div", "pre", "blockquote", "hr", "title", "body", "main", "section"),
+    *("li", "dl", "dt", "dd", "p", "div", "pre", "blockquote", "hr", "title", "body", "main", "section"),
     *("article", "aside", "header", "footer", "details", "summary", "figcaption", "caption", "table"),
 }
 
@@ -57,7 +57,7 @@ class _Reader(HTMLParser):
         elif tag == "tr":
             self._end_row()
             self._end_text()
-            self._cells, self._row_line, self._header_row = [], self._line, True
+            self._cells, self._row_line, self._header_row = [], 0, True
         elif tag in ("td", "th") and self._cells is not None:
             self._cells.append([])
             self._header_row &= tag == "th"
@@ -66,9 +66,10 @@ class _Reader(HTMLParser):
         elif tag in _BLOCKS:
             self._end_text()
             self._element = tag
-            self._lists += tag in _LISTS
-            if tag in ("li", "dt"):
-                self._outline.close_items(self._outer_depth + max(self._lists - 1, 0))
+            self._lists = 0 if tag in _HEADINGS else self._lists + (tag in _LISTS)
+            if tag == "li" or tag in _HEADINGS:
+                self._close_item()
+            if tag == "li":
                 self._outline.open_item(self._line)
 
     def handle_endtag(self, tag: str) -> None:
@@ -82,25 +83,30 @@ class _Reader(HTMLParser):
             self.handle_data("\n")
         elif tag in _BLOCKS:
             self._end_text()
-            if tag in _LISTS or tag == "li":
-                self._outline.close_items(self._outer_depth + max(self._lists - 1, 0))
+            # An item stays open after </li>, since a nested list is often written there.
+            if tag in _LISTS or (tag == "li" and not self._lists):
+                self._close_item()
                 self._lists = max(self._lists - (tag in _LISTS), 0)
 
     def handle_data(self, data: str) -> None:
         if self._hidden_by:
             return
+        line = self._line + data[: -len(data.lstrip())].count("\n") if data.strip() else 0
         if self._cells:
             self._cells[-1].append(data)
-            return
-        if not self._text_line and data.strip():
-            self._text_line = self._line + data[: -len(data.lstrip())].count("\n")
-        self._text.append(data)
+            self._row_line = self._row_line or line
+        else:
+            self._text.append(data)
+            self._text_line = self._text_line or line
 
     def close(self) -> None:
         super().close()
         self._end_row()
         self._end_text()
         self._outline.close_items(self._outer_depth)
+
+    def _close_item(self) -> None:
+        self._outline.close_items(self._outer_depth + max(self._lists - 1, 0))
 
     def _end_text(self) -> None:
         text, line = "".join(self._text), self._text_line

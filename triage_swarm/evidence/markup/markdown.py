@@ -75,12 +75,11 @@ def _add_document(outline: Outline, text: str, first_line: int) -> None:
 def _plain(inline: Token) -> str:
     parts = []
     for token in inline.children or ():
-        if token.type in ("softbreak", "hardbreak"):
-            parts.append(" ")
-        elif token.type == "html_inline" and _BREAK.match(token.content):
+        tag = token.content if token.type == "html_inline" else ""
+        if token.type in ("softbreak", "hardbreak") or _BREAK.match(tag):
             parts.append(" ")
         elif token.markup == "__" and re.search(r"__[a-z_]+__", inline.content):
             parts.append("__")  # __init__ is a name, not bold text
-        elif not (token.type == "html_inline" and _FORMATTING.match(token.content)):
+        elif not _FORMATTING.match(tag):
             parts.append(token.content)
     return "".join(parts)

@@ -18,8 +18,8 @@ __all__ = ["Hit", "Index", "Meanings", "best_rows", "default_location"]
 DECIMALS = 4
 # Unit vectors scaled by this and rounded have whole dot products under 2**24. Those are exact in
 # float32, in whichever order a CPU adds them up.
-_SCALE = 4000
-_QUERIES_AT_ONCE = 128
+SCALE = 4000
+QUERIES_AT_ONCE = 128
 
 
 class Hit(NamedTuple):
@@ -30,16 +30,16 @@ class Hit(NamedTuple):
 
 
 class Meanings:
-    """The vectors of some texts."""
+    """The vectors of some texts, as whole numbers."""
 
     def __init__(self, texts: Sequence[str], embedder: Embedder, location: Location = None) -> None:
-        self._vectors = np.rint(stored_vectors(texts, embedder, location) * _SCALE)
+        self.vectors = np.rint(stored_vectors(texts, embedder, location) * SCALE)
 
     def cosines(self, queries: "Meanings") -> Iterator[np.ndarray]:
         """Yield, for each of `queries`, its similarity to each of these texts."""
-        for start in range(0, len(queries._vectors), _QUERIES_AT_ONCE):
-            for products in queries._vectors[start : start + _QUERIES_AT_ONCE] @ self._vectors.T:
-                yield products.astype(np.float64) / _SCALE**2
+        for start in range(0, len(queries.vectors), QUERIES_AT_ONCE):
+            for products in queries.vectors[start : start + QUERIES_AT_ONCE] @ self.vectors.T:
+                yield products.astype(np.float64) / SCALE**2
 
 
 class Index:

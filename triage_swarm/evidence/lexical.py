@@ -3,7 +3,7 @@
 import re
 from array import array
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
@@ -36,21 +36,14 @@ def _terms(token: str) -> tuple[str, ...]:
     return tuple(_ENDING.sub("", word) for word in found if word not in _STOP_WORDS)
 
 
-def fragments(text: str) -> list[str]:
-    """Return runs of four letters, which survive typing slips and words written together or apart."""
-    joined = f" {' '.join(_TOKEN.findall(text.casefold()))} "
-    return [joined[start : start + 4] for start in range(len(joined) - 3)]
-
-
 class TermIndex:
     """An inverted index. It sums in a fixed order, so every machine gets the same scores."""
 
-    def __init__(self, texts: Iterable[str], split: Callable[[str], list[str]] = words) -> None:
-        self._split = split
+    def __init__(self, texts: Iterable[str]) -> None:
         self._numbers: dict[str, int] = {}
         terms, counts, sizes = array("i"), array("i"), []
         for text in texts:
-            counted = Counter(split(text))
+            counted = Counter(words(text))
             terms.extend([self._numbers.setdefault(term, len(self._numbers)) for term in counted])
             counts.extend(counted.values())
             sizes.append(len(counted))
@@ -67,7 +60,7 @@ class TermIndex:
 
     def weigh(self, text: str) -> dict[str, float]:
         """Return the terms of `text` as a vector of unit length."""
-        counted = Counter(self._split(text))
+        counted = Counter(words(text))
         rarity = self._rarity[[self._numbers.get(term, -1) for term in counted]]
         weights = (1 + np.log(list(counted.values()))) * rarity
         return dict(zip(counted, (weights / np.sqrt((weights**2).sum())).tolist(), strict=True))

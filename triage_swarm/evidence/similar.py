@@ -1,5 +1,7 @@
-"""Suggest which older ticket a new one duplicates."""
+"""Suggest which older ticket a new one duplicates. docs/duplicates.md has the method and its figures."""
 
+import datetime as dt
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -7,18 +9,39 @@ import numpy as np
 
 from triage_swarm.evidence.embeddings import Embedder
 from triage_swarm.evidence.index import DECIMALS, Meanings, best_rows
-from triage_swarm.evidence.lexical import TermIndex
-from triage_swarm.evidence.ticket_text import split_ticket, template_lines
-from triage_swarm.evidence.tickets import Ticket
+from triage_swarm.evidence.lexical import TermIndex, words
+from triage_swarm.evidence.ticket_text import Template, TicketText, split_ticket
+from triage_swarm.evidence.tickets import Ticket, id_order
+from triage_swarm.evidence.topics import group_topics
 from triage_swarm.evidence.vectors import Location
+
+__all__ = ["Candidate", "find_similar", "group_topics"]
+
+# Fitted on the tuning part of benchmarks/duplicates.py.
+WORD_SHARE = 0.3
+TITLE_WEIGHT = 3
+AGE_WEIGHT = 0.1
+CLOSED_WEIGHT = 0.2
+LIKELY = 0.7
+
+MONTH = 30 * 86_400
+UNKNOWN_AGE_MONTHS = 3
+FEWEST_WORDS = 3
+LINES_COMPARED = 40
+LINE_CHARACTERS = 200
 
 
 class Candidate(NamedTuple):
     id: str
+    # From 0 to 1: `similarity`, lowered if the older ticket is old or long closed.
     score: float
+    # Sure enough to propose as the ticket's outcome. Only the first candidate can be.
     likely: bool
+    # The lines of the new and the older ticket that have most in common.
     ticket_line: str
     candidate_line: str
+    # How alike the texts are, from 0 to 1, whatever their dates.
+    similarity: float = 0.0
 
 
 def find_similar(
@@ -28,35 +51,115 @@ def find_similar(
     top: int = 3,
     location: Location = None,
 ) -> dict[str, list[Candidate]]:
-    if not history:
+    """Return the `top` older tickets of `history` for each of `tickets`, best first. The two may overlap."""
+    if not history or not tickets:
         return {ticket.id: [] for ticket in tickets}
-    past = [split_ticket(t) for t in history]
-    template = template_lines(past)
-    gists = [text.without(template).gist for text in past]
-    new = [split_ticket(t).without(template).gist for t in tickets]
-    terms = TermIndex(gists)
-    cosines = Meanings(gists, embedder, location).cosines(Meanings(new, embedder, location))
-    found = {}
-    for ticket, gist, cosine in zip(tickets, new, cosines, strict=True):
-        scores = ((cosine.clip(0, 1) + terms.cosines(gist)) / 2).round(DECIMALS)
-        older = [
-            p.id != ticket.id and not (p.created and ticket.created and p.created >= ticket.created)
-            for p in history
-        ]
+    timeline = _Timeline(tickets, history)
+    past = [split_ticket(ticket) for ticket in timeline.past]
+    # Learnt from history alone, so that another day's inbox does not change what is embedded for it.
+    template = Template(past)
+    past = [template.remove(text) for text in past]
+    new = [template.remove(split_ticket(ticket)) for ticket in tickets]
+    stored, asked = (Meanings([text.gist for text in texts], embedder, location) for texts in (past, new))
+    terms = TermIndex(map(_searched, past))
+
+    found: dict[str, list[Candidate]] = {}
+    for ticket, text, cosines in zip(tickets, new, stored.cosines(asked), strict=True):
+        alike = ((1 - WORD_SHARE) * cosines + WORD_SHARE * terms.cosines(_searched(text))).clip(0, 1)
+        # As a power, staleness costs a loose match much and an exact copy nothing.
+        scores = (alike ** timeline.staleness(ticket)).round(DECIMALS) * timeline.open_to(ticket)
         found[ticket.id] = [
-            Candidate(history[r].id, float(scores[r]), bool(scores[r] > 0.7), ticket.title, history[r].title)
-            for r in best_rows(np.where(older, scores, -1), top)
-            if older[r]
+            Candidate(
+                timeline.past[row].id,
+                float(scores[row]),
+                place == 0 and float(scores[row]) >= LIKELY and not _is_doubtful(text, past[row]),
+                *_matching_lines(text, past[row], terms),
+                similarity=round(float(alike[row]), DECIMALS),
+            )
+            for place, row in enumerate(best_rows(scores, top))
+            if scores[row] > 0
         ]
     return found
 
 
-def group_topics(tickets: Sequence[Ticket], embedder: Embedder) -> list[list[Ticket]]:
-    meanings = Meanings([split_ticket(t).gist for t in tickets], embedder)
-    groups: list[list[int]] = []
-    for row, cosines in enumerate(meanings.cosines(meanings)):
-        if group := next((g for g in groups if cosines[g].mean() > 0.65), None):
-            group.append(row)
-        else:
-            groups.append([row])
-    return [[tickets[row] for row in group] for group in groups]
+class _Timeline:
+    """All tickets in one order of age. Suggestions only point back in it, so they form no cycle."""
+
+    def __init__(self, tickets: Sequence[Ticket], history: Sequence[Ticket]) -> None:
+        times: dict[str, float] = {}
+        previous = -math.inf
+        # A past ticket with no date follows the id before it; a new one comes after all others.
+        for ticket in sorted(history, key=lambda ticket: id_order(ticket.id)):
+            previous = times[ticket.id] = _seconds(ticket.created, previous)
+        for ticket in tickets:
+            times[ticket.id] = _seconds(ticket.created, times.get(ticket.id, math.inf))
+        by_age = sorted(times, key=lambda name: (times[name], id_order(name)))
+        self._places = {name: place for place, name in enumerate(by_age)}
+
+        self.past = sorted({past.id: past for past in history}.values(), key=lambda t: self._places[t.id])
+        self._created = np.array([_seconds(ticket.created, math.nan) for ticket in self.past])
+        self._closed = np.array([_seconds(ticket.resolved, math.inf) for ticket in self.past])
+        self._reach = np.array(self._follow_links(tickets))
+
+    def open_to(self, ticket: Ticket) -> np.ndarray:
+        """Say, for each past ticket, whether it may be suggested for `ticket`."""
+        return self._reach < self._places[ticket.id]
+
+    def staleness(self, ticket: Ticket) -> np.ndarray:
+        """Return 1 for a past ticket just opened, and more for each month since then and since it closed."""
+        now = _seconds(ticket.created, math.nan)
+        age = np.nan_to_num((now - self._created) / MONTH, nan=UNKNOWN_AGE_MONTHS).clip(0)
+        closed = np.fmax((now - self._closed) / MONTH, 0)
+        return np.asarray(1 + AGE_WEIGHT * np.log1p(age) + CLOSED_WEIGHT * np.log1p(closed))
+
+    def _follow_links(self, tickets: Sequence[Ticket]) -> list[int]:
+        """Place a past ticket that is already marked as a duplicate of a new one no earlier than that."""
+        marked: dict[str, list[str]] = {}
+        for ticket in self.past:
+            for original in ticket.duplicate_of:
+                marked.setdefault(original, []).append(ticket.id)
+        reach: dict[str, int] = {}
+        for place, name in sorted(((self._places[t.id], t.id) for t in tickets), reverse=True):
+            waiting = [name]
+            while waiting:
+                if (linked := waiting.pop()) not in reach:
+                    reach[linked] = place
+                    waiting += marked.get(linked, [])
+        return [max(self._places[ticket.id], reach.get(ticket.id, 0)) for ticket in self.past]
+
+
+def _seconds(moment: dt.datetime | None, unknown: float) -> float:
+    return moment.replace(tzinfo=moment.tzinfo or dt.UTC).timestamp() if moment else unknown
+
+
+def _searched(text: TicketText) -> str:
+    return "\n".join((text.title,) * (TITLE_WEIGHT - 1) + text.lines)
+
+
+def _is_doubtful(new: TicketText, old: TicketText) -> bool:
+    """Spot two kinds of false twin: tickets that say next to nothing, and siblings cut from one pattern.
+
+    "Update to 4.1" and "Update to 4.2", or one title for iOS and for Android, score high and differ.
+    """
+    ours, theirs = set(words(new.title)), set(words(old.title))
+    swapped = ours - theirs, theirs - ours
+    siblings = bool(ours & theirs) and all(len(side) == 1 for side in swapped)
+    numbered = all(any(map(str.isdigit, "".join(side))) for side in swapped)
+    return siblings or numbered or min(len(set(words(text.gist))) for text in (new, old)) < FEWEST_WORDS
+
+
+def _matching_lines(new: TicketText, old: TicketText, terms: TermIndex) -> tuple[str, str]:
+    """Return the pair of lines that share the rarest words; the titles, unless another pair does better."""
+    ours, theirs = (
+        {
+            line: set(words(line))
+            for line in (whole[:LINE_CHARACTERS] for whole in text.lines[:LINES_COMPARED])
+        }
+        for text in (new, old)
+    )
+    weights = terms.weigh(_searched(new))
+
+    def shared(pair: tuple[str, str]) -> float:
+        return round(math.fsum(weights.get(term, 0) for term in ours[pair[0]] & theirs[pair[1]]), DECIMALS)
+
+    return max(((line, other) for line in ours for other in theirs), key=shared)

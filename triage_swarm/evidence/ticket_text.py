@@ -2,16 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
-from collections.abc import Set as AbstractSet
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from triage_swarm.evidence.lexical import words
 from triage_swarm.evidence.tickets import Ticket
 
 SEARCHED_CHARACTERS = 6000
 GIST_CHARACTERS = 600
-# A line belongs to a template when this many differently titled tickets have it, and this share of all.
-TEMPLATE_TICKETS = 5
+# Wording can belong to a template when this many different tickets have it, and this share of all.
+TEMPLATE_TICKETS = 3
 TEMPLATE_SHARE = 0.01
 
 _FENCE = re.compile(r"\{(?:code|noformat)(?::[^}\n]{0,200})?\}|```\w*|~~~|</?pre>")
@@ -32,42 +32,88 @@ _CHECKBOX = re.compile(r"^\[[ xX]\]")
 _CODE_LINE = re.compile(
     r"[;{}]$|^\}|^at \S+\(|^(?:var|const|let) \w+ ?=|^//|^\[(?:INFO|DEBUG|TRACE)\]|^</?\w+"
 )
+_SENTENCE_END = re.compile(r"(?<=\w\w[.!?]) (?=[A-Z])")
+_TITLE_PREFIX = re.compile(r"(?:[^\s:\]|]+ ){2,}?[^\s:\]|]+(?:[:\]]| [-|]) (?=\S)")
+_ERROR = re.compile(r"\w(?:Error|Exception)\b|\b(?:[Ee]rror|ERROR|code)\W{1,3}[\w-]{0,20}\d")
 
 
 class TicketText(NamedTuple):
     title: str
-    prose: tuple[str, ...]
+    sentences: tuple[str, ...]
     # Code, logs and stack traces: worth matching word for word, but noise to an embedding model.
     pasted: tuple[str, ...]
 
     @property
     def gist(self) -> str:
-        return " ".join((f"{self.title}.", *(self.prose or self.pasted)))[:GIST_CHARACTERS]
+        """What is embedded."""
+        return " ".join((f"{self.title}.", *(self.sentences or self.pasted)))[:GIST_CHARACTERS]
 
-    def without(self, template: AbstractSet[str]) -> "TicketText":
-        return self._replace(prose=tuple(line for line in self.prose if line.casefold() not in template))
+    @property
+    def lines(self) -> tuple[str, ...]:
+        return (self.title, *self.sentences, *self.pasted)
 
 
 def split_ticket(ticket: Ticket) -> TicketText:
-    prose: list[str] = []
+    sentences: list[str] = []
     pasted: list[str] = []
-    body = _COMMENT.sub("", ticket.body[:SEARCHED_CHARACTERS])
+    body = _COMMENT.sub("", ticket.body[: 4 * SEARCHED_CHARACTERS])[:SEARCHED_CHARACTERS]
     for number, block in enumerate(_FENCE.split(body)):
+        fenced = number % 2
         for raw in block.splitlines():
             line = " ".join(raw.split())
-            if number % 2 == 0:
+            if line and not fenced:
                 line = _BULLET.sub("", _MARKUP.sub("", _LINK.sub("", line)))
                 line = _FORM_LABEL.sub("", line).strip()
-            if any(map(str.isalnum, line)) and not _CHECKBOX.match(line):
-                (pasted if number % 2 or _CODE_LINE.search(line) else prose).append(line)
-    return TicketText(" ".join(ticket.title[:GIST_CHARACTERS].split()), tuple(prose), tuple(pasted))
+            if not any(map(str.isalnum, line)) or _CHECKBOX.match(line):
+                continue
+            if fenced or _CODE_LINE.search(line):
+                pasted.append(line)
+            else:
+                sentences.extend(_SENTENCE_END.split(line))
+    return TicketText(" ".join(ticket.title[:GIST_CHARACTERS].split()), tuple(sentences), tuple(pasted))
 
 
-def template_lines(texts: Sequence[TicketText]) -> set[str]:
-    """Return the lines, case-folded, that a form or a signature puts in many tickets."""
-    titles: dict[str, set[str]] = defaultdict(set)
-    for text in texts:
-        for line in text.prose:
-            titles[line.casefold()].add(text.title)
-    enough = max(TEMPLATE_TICKETS, TEMPLATE_SHARE * len(texts))
-    return {line for line, seen in titles.items() if len(seen) >= enough}
+class Template:
+    """The sentences and title prefixes that a form or a signature puts into unrelated tickets.
+
+    Many reports of one fault share wording too. But theirs is an error message, or is echoed by the
+    other half of the ticket: a sentence by the title, a title by the body.
+    """
+
+    def __init__(self, texts: Sequence[TicketText]) -> None:
+        distinct = set(texts)
+        self._enough = max(TEMPLATE_TICKETS, TEMPLATE_SHARE * len(distinct))
+        self._prefixes = self._unechoed((_prefix(text.title), text.sentences) for text in distinct)
+        self._sentences = self._unechoed(
+            (sentence, (self._title(text),)) for text in distinct for sentence in set(text.sentences)
+        )
+
+    def remove(self, text: TicketText) -> TicketText:
+        own = tuple(sentence for sentence in text.sentences if sentence not in self._sentences)
+        return TicketText(self._title(text), own, text.pasted)
+
+    def _title(self, text: TicketText) -> str:
+        prefix = _prefix(text.title)
+        return text.title.removeprefix(prefix) if prefix in self._prefixes else text.title
+
+    def _unechoed(self, uses: Iterable[tuple[str, tuple[str, ...]]]) -> set[str]:
+        others: dict[str, list[tuple[str, ...]]] = defaultdict(list)
+        for wording, other_half in uses:
+            others[wording].append(other_half)
+        return {
+            wording
+            for wording, halves in others.items()
+            if wording and len(halves) >= self._enough and not _is_a_symptom(wording, halves)
+        }
+
+
+def _is_a_symptom(wording: str, other_halves: list[tuple[str, ...]]) -> bool:
+    own = set(words(wording))
+    echoes = sum(len(own.intersection(words(" ".join(half)))) >= min(2, len(own)) for half in other_halves)
+    return 2 * echoes > len(other_halves) or bool(_ERROR.search(wording))
+
+
+def _prefix(title: str) -> str:
+    """Return a lead-in of three words or more. A shorter one, like "Android:", says something."""
+    match = _TITLE_PREFIX.match(title)
+    return match[0] if match else ""

@@ -1,6 +1,7 @@
 """A support ticket, whichever tracker it came from."""
 
 import datetime as dt
+import re
 
 from pydantic import BaseModel
 
@@ -40,3 +41,8 @@ class Ticket(BaseModel, frozen=True):
         return Record(
             id=self.id, source=self.source, line=self.line, text=self.text, kind="ticket", date=date
         )
+
+
+def id_order(ticket_id: str) -> tuple[str, str]:
+    """A sort key under which T-9 comes before T-10."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(24), ticket_id), ticket_id

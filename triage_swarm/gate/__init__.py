@@ -1,1 +1,34 @@
-"""The evidence gate."""
+"""The evidence gate: a claim crosses an edge only with evidence. It knows nothing of the swarm."""
+
+from triage_swarm.evidence.records import EvidenceStore, MemoryStore, Record
+from triage_swarm.gate.citations import CitationsExist
+from triage_swarm.gate.claims import Citation, Claim, EdgeCheck, Finding, Verdict
+from triage_swarm.gate.edge import Crossing, gate_edge
+from triage_swarm.gate.gate import Gate
+from triage_swarm.gate.judge import Judge
+from triage_swarm.gate.llm_judge import LlmJudge
+from triage_swarm.gate.nli import NliJudge
+from triage_swarm.gate.parts import split_claim, split_sentences
+from triage_swarm.gate.versions import find_versions, parse_version
+
+__all__ = [
+    "Citation",
+    "CitationsExist",
+    "Claim",
+    "Crossing",
+    "EdgeCheck",
+    "EvidenceStore",
+    "Finding",
+    "Gate",
+    "Judge",
+    "LlmJudge",
+    "MemoryStore",
+    "NliJudge",
+    "Record",
+    "Verdict",
+    "find_versions",
+    "gate_edge",
+    "parse_version",
+    "split_claim",
+    "split_sentences",
+]

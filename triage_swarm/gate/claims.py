@@ -30,6 +30,17 @@ class Finding(BaseModel, frozen=True):
     question: str
     passed: bool
     reason: str
+    # The part of the claim that failed, when the answer is about one part.
+    part: str = ""
+
+
+class Blocked(Exception):
+    """Raised inside the gate when a question's answer is no. Callers only ever see a Verdict."""
+
+    def __init__(self, question: str, reason: str) -> None:
+        super().__init__(reason)
+        self.question = question
+        self.reason = reason
 
 
 class Verdict(BaseModel, frozen=True):

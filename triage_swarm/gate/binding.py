@@ -1,0 +1,114 @@
+"""Settle by code all that code can settle about one part of a claim, and word what is left for the judge."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from triage_swarm.evidence.records import Record
+from triage_swarm.gate.citations import places
+from triage_swarm.gate.claims import Blocked
+from triage_swarm.gate.figures import bind_figures
+from triage_swarm.gate.passages import pick_passage
+from triage_swarm.gate.releases import release_objection, without_releases
+from triage_swarm.gate.roles import check_direction
+from triage_swarm.gate.standing import bind_ticket_count, objection, reported_speech
+from triage_swarm.gate.words import shorten, stems, tidy, words
+
+# When a citation could mean many records, only the closest in wording are tried.
+CANDIDATES = 20
+
+
+class Question(NamedTuple):
+    """What the judge is asked about one part."""
+
+    part: str
+    evidence: str
+    statement: str
+    records: list[Record]
+    # Everything that the records say, of which `evidence` may be a few sentences.
+    context: str
+
+
+def pick_records(part: str, cited: Sequence[Sequence[Record]]) -> list[Record]:
+    """Take one record for each citation. A quote such as "Update dependencies" fits many."""
+    wanted = stems(part)
+
+    def best(records: Sequence[Record]) -> Record:
+        if len(records) == 1:
+            return records[0]
+        closest = sorted(records, key=lambda record: -len(wanted & stems(record.text)))
+        # The one in the release that the part names may be far down a list of identical entries.
+        tied = sum(wanted & stems(each.text) == wanted & stems(closest[0].text) for each in closest[:500])
+        return next(
+            (each for each in closest[: max(tied, CANDIDATES)] if not _objection(part, each, [])), closest[0]
+        )
+
+    return list(dict.fromkeys(map(best, cited)))
+
+
+def bind(part: str, records: Sequence[Record]) -> Question | None:
+    """Return the question for the judge, or None if nothing is left to ask. Raise `Blocked` on a mismatch."""
+    if any(is_approved(part, record) for record in records):
+        return None
+    statement = bind_ticket_count(part, records)
+    if statement is None:
+        return None
+    usable = _usable(statement, records)
+    if entries := [record for record in usable if _has_heading(record)]:
+        statement = without_releases(statement, entries)
+    if any(record.kind == "ticket" for record in usable):
+        statement = reported_speech(statement)
+    context = "\n".join(f"{record.section}\n{tidy(record.text)}" for record in usable)
+    names = " ".join(record.source for record in usable)
+    try:
+        statement = bind_figures(statement, context, names).replace("`", "")
+        passage, read = pick_passage(statement, usable)
+        check_direction(statement, passage)
+    except Blocked as no:
+        passage, read = pick_passage(statement, usable)
+        raise Blocked("binds", f"{no.reason} ({places(read)}: {shorten(passage)})") from no
+    return Question(
+        part, _heading(read[0]) + passage, statement[:1].upper() + statement[1:], read, f"{names}\n{context}"
+    )
+
+
+def is_approved(text: str, record: Record) -> bool:
+    return record.kind == "review" and words(tidy(record.text)) == words(tidy(text))
+
+
+def _usable(statement: str, records: Sequence[Record]) -> list[Record]:
+    """Drop the records that cannot vouch for the statement. Block it if it leans on one of them."""
+    entries = [record for record in records if _has_heading(record)]
+    objections = {
+        record: _objection(statement, record, [other for other in entries if other != record])
+        for record in records
+    }
+    usable = [record for record, problem in objections.items() if not problem]
+    uncovered = stems(statement) - stems(" ".join(record.text for record in usable))
+    for record, problem in objections.items():
+        leaned_on = record.kind == "changelog" and len(uncovered & stems(record.text)) > 1
+        if problem and (leaned_on or not usable):
+            raise Blocked("binds", f"{problem}: {shorten(record.text)}")
+    return usable
+
+
+def _objection(statement: str, record: Record, others: list[Record]) -> str | None:
+    problem = objection(statement, record)
+    return problem or (release_objection(statement, record, others) if _has_heading(record) else None)
+
+
+def _has_heading(record: Record) -> bool:
+    return record.kind == "changelog" or (record.kind == "known_issue" and record.release is not None)
+
+
+def _heading(record: Record) -> str:
+    """Tell the judge what a reader knows from where the record stands."""
+    if record.kind == "known_issue":
+        return "Known issue in this release, not fixed yet: "
+    if record.kind == "changelog":
+        section = f"{record.section}: " if record.section else ""
+        return (
+            "Changes in this release: "
+            if record.shipped
+            else "Not released yet, coming in the next release: "
+        ) + section
+    return ""

@@ -1,0 +1,118 @@
+"""Write a DeBERTa-v3 classifier as an int8 ONNX graph, straight from its published weights.
+
+You can skip this file: it only makes the judge fast, and spares users torch. Unlike a stock export, it
+projects the relative positions once, here, and it carries only the first token through the last layer.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from onnx import TensorProto, helper, numpy_helper
+
+HEADS, HEAD_SIZE, LAYERS = 12, 64, 12
+WIDTH = HEADS * HEAD_SIZE
+EPSILON = 1e-7
+# Seven bits, because CPUs without VNNI saturate when they add products of full bytes.
+WEIGHT_RANGE = 63
+
+
+class GraphWriter:
+    """Each method adds nodes and returns the name of their result."""
+
+    def __init__(self, weights: Mapping[str, NDArray[Any]]) -> None:
+        self._weights = weights
+        self._nodes: list[Any] = []
+        self._constants: list[Any] = []
+
+    def model(self) -> bytes:
+        """Return the graph. See `runtime.relative_positions` for its position inputs."""
+        hidden = self.norm("embeddings", "deberta.embeddings.LayerNorm")
+        for layer in range(LAYERS):
+            hidden = self.layer(hidden, f"deberta.encoder.layer.{layer}", last=layer == LAYERS - 1)
+        pooled = self.op("Gelu", self.exact_dense(hidden, "pooler.dense"))
+        self._nodes.append(helper.make_node("Identity", [self.exact_dense(pooled, "classifier")], ["logits"]))
+        inputs = [
+            helper.make_tensor_value_info("embeddings", TensorProto.FLOAT, ["tokens", WIDTH]),
+            helper.make_tensor_value_info("buckets", TensorProto.INT64, ["buckets"]),
+            helper.make_tensor_value_info("query_to_key", TensorProto.INT32, [HEADS, "tokens", "tokens"]),
+            helper.make_tensor_value_info("key_to_query", TensorProto.INT32, [HEADS, "tokens", "tokens"]),
+        ]
+        output = helper.make_tensor_value_info("logits", TensorProto.FLOAT, None)
+        graph = helper.make_graph(self._nodes, "deberta", inputs, [output], self._constants)
+        opsets = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
+        return bytes(helper.make_model(graph, opset_imports=opsets, ir_version=9).SerializeToString())
+
+    def layer(self, hidden: str, name: str, last: bool) -> str:
+        attended = self.attention(hidden, f"{name}.attention.self")
+        if last:
+            hidden, attended = (self.op("Gather", each, np.array([0])) for each in (hidden, attended))
+        hidden = self.op("Add", self.dense(attended, f"{name}.attention.output.dense"), hidden)
+        hidden = self.norm(hidden, f"{name}.attention.output.LayerNorm")
+        wide = self.op("Gelu", self.dense(hidden, f"{name}.intermediate.dense"))
+        hidden = self.op("Add", self.dense(wide, f"{name}.output.dense"), hidden)
+        return self.norm(hidden, f"{name}.output.LayerNorm")
+
+    def attention(self, hidden: str, name: str) -> str:
+        query, key, value = (
+            self.split_heads(self.dense(hidden, f"{name}.{role}_proj")) for role in ("query", "key", "value")
+        )
+        by_content = self.against(query, key)
+        by_key_position = self.position_scores(query, f"{name}.key_proj", "query_to_key")
+        by_query_position = self.position_scores(key, f"{name}.query_proj", "key_to_query")
+        scores = self.op(
+            "Sum", by_content, by_key_position, self.op("Transpose", by_query_position, perm=[0, 2, 1])
+        )
+        mixed = self.op("MatMul", self.op("Softmax", scores, axis=-1), value)
+        return self.op("Reshape", self.op("Transpose", mixed, perm=[1, 0, 2]), np.array([-1, WIDTH]))
+
+    def position_scores(self, content: str, projection: str, index: str) -> str:
+        table = self.weight("deberta.encoder.rel_embeddings.weight")
+        table = (table - table.mean(1, keepdims=True)) / np.sqrt(table.var(1, keepdims=True) + EPSILON)
+        table = table * self.weight("deberta.encoder.LayerNorm.weight") + self.weight(
+            "deberta.encoder.LayerNorm.bias"
+        )
+        table = table @ self.weight(f"{projection}.weight").T + self.weight(f"{projection}.bias")
+        in_use = self.op("Gather", table.reshape(-1, HEADS, HEAD_SIZE).transpose(1, 0, 2), "buckets", axis=1)
+        return self.op("GatherElements", self.against(content, in_use), index, axis=2)
+
+    def against(self, left: str, right: str) -> str:
+        scale = (3 * HEAD_SIZE) ** -0.5
+        return self.op("FusedMatMul", left, right, transB=1, alpha=scale, domain="com.microsoft")
+
+    def split_heads(self, hidden: str) -> str:
+        return self.op(
+            "Transpose", self.op("Reshape", hidden, np.array([-1, HEADS, HEAD_SIZE])), perm=[1, 0, 2]
+        )
+
+    def dense(self, hidden: str, name: str) -> str:
+        matrix = self.weight(f"{name}.weight").T
+        scale = np.abs(matrix).max(axis=0) / WEIGHT_RANGE
+        rounded = np.rint(matrix / scale).astype(np.int8)
+        # Each token is scaled by its own peak. A few have huge values, which would leave the rest no bits.
+        peak = self.op("ReduceMax", self.op("Abs", hidden), np.array([1]))
+        product = self.op(
+            "DynamicQuantizeMatMul", self.op("Div", hidden, peak), rounded, scale, domain="com.microsoft"
+        )
+        return self.op("Add", self.op("Mul", product, peak), self.weight(f"{name}.bias"))
+
+    def exact_dense(self, hidden: str, name: str) -> str:
+        return self.op("Gemm", hidden, self.weight(f"{name}.weight"), self.weight(f"{name}.bias"), transB=1)
+
+    def norm(self, hidden: str, name: str) -> str:
+        scale, bias = self.weight(f"{name}.weight"), self.weight(f"{name}.bias")
+        return self.op("LayerNormalization", hidden, scale, bias, epsilon=EPSILON)
+
+    def weight(self, name: str) -> NDArray[np.float32]:
+        return self._weights[name].astype(np.float32)
+
+    def op(self, kind: str, *inputs: str | NDArray[Any], **attributes: Any) -> str:
+        names = [each if isinstance(each, str) else self.constant(each) for each in inputs]
+        result = f"{kind}_{len(self._nodes)}"
+        self._nodes.append(helper.make_node(kind, names, [result], **attributes))
+        return result
+
+    def constant(self, array: NDArray[Any]) -> str:
+        self._constants.append(numpy_helper.from_array(array, f"constant_{len(self._constants)}"))
+        return str(self._constants[-1].name)

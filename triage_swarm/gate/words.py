@@ -1,0 +1,71 @@
+"""Plain-text basics that every question shares: one spelling for punctuation, and words as stems."""
+
+import re
+import threading
+import unicodedata
+from functools import lru_cache
+
+from Stemmer import Stemmer
+
+_PUNCTUATION = str.maketrans("‘’‚“”„‐‑–−", "'''\"\"\"----", "\u00ad\u200b\u200c\u200d\ufeff")
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
+_LINK = re.compile(r"\[([^\[\]\n]*)\]\([^()\s]*\)")
+_WORD = re.compile(r"\d+(?:[.,]\d+)+[^\W_]*|[^\W_]+")
+FUNCTION_WORDS = frozenset(
+    re.findall(
+        r"\w+",
+        """a about after also am an and are as at be because been before being both but by can could d did do
+        does during each for from had has have having he her here him his how i if in into is it its itself
+        just ll m may me might more most my n no nor not now of on once one onto or other our out over re s
+        she should so some such t than that the their them then there these they this those through to too
+        under until up us ve very was we were what when where whether which while who whom whose why will
+        with would yet you your""",
+    )
+)
+_stemmer = Stemmer("english", 0)
+_stemming = threading.Lock()
+
+
+def tidy(text: str) -> str:
+    """Return the text with straight quotes, plain hyphens, and links reduced to their words."""
+    text = unicodedata.normalize("NFKC", _UNPRINTABLE.sub("", text)).translate(_PUNCTUATION)
+    text = re.sub(r"[^\S\n]+", " ", _LINK.sub(r"\1", text))
+    text = re.sub(r" (?=[,.;:!?%)](?: |$)|'s\b|n't\b)|(?<=[($]) ", "", text)
+    return text.strip()
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(text.lower())
+
+
+@lru_cache(maxsize=50_000)
+def stem(word: str) -> str:
+    bare = "".join(
+        letter for letter in unicodedata.normalize("NFD", word) if not unicodedata.combining(letter)
+    )
+    with _stemming:
+        return str(_stemmer.stemWord(bare))
+
+
+def stems(text: str) -> set[str]:
+    """Return the stems of the words that carry meaning."""
+    return {stem(word) for word in words(text) if word not in FUNCTION_WORDS}
+
+
+def shorten(text: str, limit: int = 160) -> str:
+    """Quote a text on one line, for a reason."""
+    line = " ".join(text.split())
+    return f'"{line}"' if len(line) <= limit else f'"{line[:limit]}..."'
+
+
+def foreign_language(text: str) -> str | None:
+    """Name the text's language, unless it is English or too short to tell."""
+    import pycld2
+
+    letters = "".join(letter if letter.isalpha() or letter == "'" else " " for letter in text)
+    # Names and code say nothing about the language around them.
+    if sum(word in FUNCTION_WORDS and len(word) > 2 for word in words(letters)) * 8 > len(words(letters)):
+        return None
+    guess = not letters.isascii() or len(letters.split()) > 4
+    name, code, *_ = pycld2.detect(letters, isPlainText=True, bestEffort=guess, hintLanguage="en")[2][0]
+    return None if code in {"en", "un", "sco"} else str(name).title()

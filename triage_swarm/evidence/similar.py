@@ -68,12 +68,13 @@ def find_similar(
         alike = ((1 - WORD_SHARE) * cosines + WORD_SHARE * terms.cosines(_searched(text))).clip(0, 1)
         # As a power, staleness costs a loose match much and an exact copy nothing.
         scores = (alike ** timeline.staleness(ticket)).round(DECIMALS) * timeline.open_to(ticket)
+        lines = _LineMatcher(text, terms)
         found[ticket.id] = [
             Candidate(
                 timeline.past[row].id,
                 float(scores[row]),
                 place == 0 and float(scores[row]) >= LIKELY and not _is_doubtful(text, past[row]),
-                *_matching_lines(text, past[row], terms),
+                *lines.match(past[row]),
                 similarity=round(float(alike[row]), DECIMALS),
             )
             for place, row in enumerate(best_rows(scores, top))
@@ -141,25 +142,33 @@ def _is_doubtful(new: TicketText, old: TicketText) -> bool:
 
     "Update to 4.1" and "Update to 4.2", or one title for iOS and for Android, score high and differ.
     """
-    ours, theirs = set(words(new.title)), set(words(old.title))
+    ours, theirs = ({" ".join(words(word)) for word in t.title.lower().split()} - {""} for t in (new, old))
     swapped = ours - theirs, theirs - ours
     siblings = bool(ours & theirs) and all(len(side) == 1 for side in swapped)
     numbered = all(any(map(str.isdigit, "".join(side))) for side in swapped)
     return siblings or numbered or min(len(set(words(text.gist))) for text in (new, old)) < FEWEST_WORDS
 
 
-def _matching_lines(new: TicketText, old: TicketText, terms: TermIndex) -> tuple[str, str]:
-    """Return the pair of lines that share the rarest words; the titles, unless another pair does better."""
-    ours, theirs = (
-        {
-            line: set(words(line))
-            for line in (whole[:LINE_CHARACTERS] for whole in text.lines[:LINES_COMPARED])
-        }
-        for text in (new, old)
-    )
-    weights = terms.weigh(_searched(new))
+class _LineMatcher:
+    """Finds the lines of a new ticket and an older one that share the rarest words."""
 
-    def shared(pair: tuple[str, str]) -> float:
-        return round(math.fsum(weights.get(term, 0) for term in ours[pair[0]] & theirs[pair[1]]), DECIMALS)
+    def __init__(self, new: TicketText, terms: TermIndex) -> None:
+        weights = terms.weigh(_searched(new))
+        self._columns = {term: column for column, term in enumerate(weights)}
+        self._lines, present = self._read(new)
+        # Whole numbers add up alike on every machine.
+        self._weights = present * np.rint(np.array(list(weights.values())) * 10**DECIMALS)
 
-    return max(((line, other) for line in ours for other in theirs), key=shared)
+    def match(self, old: TicketText) -> tuple[str, str]:
+        """Return the titles, unless another pair of lines does better."""
+        lines, present = self._read(old)
+        ours, theirs = divmod(int((self._weights @ present.T).argmax()), len(lines))
+        return self._lines[ours], lines[theirs]
+
+    def _read(self, text: TicketText) -> tuple[list[str], np.ndarray]:
+        lines = [line[:LINE_CHARACTERS] for line in text.lines[:LINES_COMPARED]]
+        present = np.zeros((len(lines), len(self._columns)))
+        for row, line in enumerate(lines):
+            for term in self._columns.keys() & words(line):
+                present[row, self._columns[term]] = 1
+        return lines, present

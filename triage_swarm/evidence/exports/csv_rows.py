@@ -1,7 +1,6 @@
 """Rows from CSV, with any of the usual separators and anything above the header."""
 
 import csv
-import io
 import re
 from collections.abc import Iterator, Mapping
 from itertools import islice
@@ -18,7 +17,7 @@ _PRIVATE = re.compile(r"note|comment|private|internal", re.IGNORECASE)
 
 def read_csv(text: str, overrides: Mapping[str, str]) -> Table:
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-    lines = io.StringIO(text, newline=None).readlines()
+    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
     start, separator = _find_header(lines, overrides)
     records = _records(lines, start, separator)
     _, header = next(records, (0, []))
@@ -57,18 +56,19 @@ def _find_header(lines: list[str], overrides: Mapping[str, str]) -> tuple[int, s
     def merit(place: tuple[int, str]) -> tuple[int, int]:
         start, separator = place
         cells = next(csv.reader([lines[start][:200_000]], delimiter=separator, skipinitialspace=True), [])
-        found = find_columns(cells, overrides)
+        found = find_columns(set(cells), overrides)
         if "title" in found or "body" in found:
             return len(found), 0
         return 0, sum(map(bool, cells))
 
     starts = range(min(len(lines), HEADER_WITHIN_LINES))
-    return max(((start, mark) for start in starts for mark in SEPARATORS), key=merit, default=(0, ","))
+    return max(((start, mark) for start in starts for mark in SEPARATORS), key=merit)
 
 
 def _records(lines: list[str], start: int, separator: str) -> Iterator[tuple[int, list[str]]]:
     """Yield each row with its first line. Strictly, since a stray quote would swallow the rows after it."""
-    reader = csv.reader(islice(lines, start, None), delimiter=separator, skipinitialspace=True, strict=True)
+    rest = (f"{line}\n" for line in islice(lines, start, None))
+    reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
     while (first := start + reader.line_num) < len(lines):
         try:
             cells = next(reader)

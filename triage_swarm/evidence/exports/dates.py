@@ -57,6 +57,8 @@ def _parse(text: str, order: DateOrder) -> dt.datetime:
         return dt.datetime.fromtimestamp(float(text) / (1000 if float(text) > 1e11 else 1), dt.UTC)
     with suppress(ValueError):
         return dt.datetime.fromisoformat(text)
+    if text.isdigit():
+        raise ValueError("a bare number")
     from dateutil import parser
 
     # JavaScript's "GMT+0100 (name)" is ahead of UTC; dateutil would read it as behind.

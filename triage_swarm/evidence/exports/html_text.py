@@ -7,7 +7,7 @@ _BLOCKS = "p|div|br|li|ul|ol|tr|table|h[1-6]|blockquote|hr|pre|html|body"
 _INLINE = "a|b|i|u|s|em|strong|span|font|code|img|td|th|tbody|thead|head|meta|sub|sup|small|center|o:p"
 _ATTRIBUTES = r"(?:\s[^<>]*)?/?>"
 _TAG = re.compile(rf"</?(?:({_BLOCKS})|{_INLINE}|!doctype){_ATTRIBUTES}", re.IGNORECASE)
-_ENDS_A_LINE = re.compile(r"</p>|</div>|</li>|<br\s*/?>", re.IGNORECASE)
+_ENDS_A_LINE = re.compile(r"</p>|</div>|</li>|\S<br ?/?>|<br ?/?>\S", re.IGNORECASE)
 _UNSEEN = re.compile(r"<(style|script|title)\b[^<>]*>.*?(?:</\1>|\Z)|<!--.*?(?:-->|\Z)", re.I | re.DOTALL)
 _QUOTES_CODE = re.compile(r"`|\{code|\{noformat")
 

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 from triage_swarm.errors import UserError
@@ -49,8 +50,6 @@ def _items(text: str, table: Table, overrides: Mapping[str, str]) -> Iterator[tu
             try:
                 yield from [(number, item) for _, item in _values(line, overrides)]
             except json.JSONDecodeError as error:
-                if not text[len(line) :].strip():
-                    raise
                 table.skip(number, f"not valid JSON ({error.msg})")
         return
     number, counted = 1, 0
@@ -92,7 +91,8 @@ def _placed(value: Any, text: str, start: int) -> Iterator[tuple[int, Any]]:
     position = _after_space(text, text.index("[", start) + 1)
     for item in value:
         yield position, item
-        if text[position : position + 1] == "{":
+        # Should the key's name also occur earlier, only the line numbers suffer.
+        with suppress(json.JSONDecodeError):
             position = _after_space(text, _DECODER.raw_decode(text, position)[1])
 
 

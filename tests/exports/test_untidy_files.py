@@ -89,6 +89,13 @@ def test_what_cannot_be_read_names_its_cause(read, text, message):
         read(text)
 
 
+def test_an_empty_file_is_a_failed_export_but_an_empty_list_is_not(read):
+    with pytest.raises(UserError, match="is empty"):
+        read("\n")
+    for text in ("[]", '{"tickets": []}', "id,title\n"):
+        assert read(text).notes == ["this export has no tickets"]
+
+
 def test_columns_can_be_named(read):
     export = read("Nr;Betreff;title\n1;A;Dr\n", columns={"id": "nr", "title": "Betreff"})
     assert (export.tickets[0].title, export.mapping) == ("A", {"id": "Nr", "title": "Betreff"})

@@ -144,7 +144,7 @@ def test_the_command(tmp_path, monkeypatch, capsys, new_embedder):
     monkeypatch.setattr(embeddings, "LocalEmbedder", new_embedder)
     monkeypatch.setenv("TRIAGE_SWARM_CACHE", str(tmp_path))
     path = tmp_path / "tickets.csv"
-    path.write_text(f"id,Betreff,created\n1,{CRASH},01/02/2026\n2,{CRASH}\x1b[2J,02/01/2026\n,,x\n")
+    path.write_text(f"id,Betreff,created\n1,{CRASH},01/02/2026\n2,{CRASH} \x1b[2J,02/01/2026\n,,x\n")
     command = ["similar", str(path), "--history", str(path), "--column", "title=Betreff"]
 
     assert main(command) == 2

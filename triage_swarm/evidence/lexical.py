@@ -71,5 +71,5 @@ class TermIndex:
         for term, weight in self.weigh(query).items():
             if (number := self._numbers.get(term)) is not None:
                 span = slice(self._starts[number], self._starts[number + 1])
-                scores[self._rows[span]] += weight * self._weights[span]
+                np.add.at(scores, self._rows[span], weight * self._weights[span])
         return scores

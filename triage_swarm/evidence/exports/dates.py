@@ -64,7 +64,7 @@ def _parse(text: str, order: DateOrder) -> dt.datetime:
     # JavaScript's "GMT+0100 (name)" is ahead of UTC; dateutil would read it as behind.
     text = re.sub(r"(?:GMT|UTC)(?=[+-]\d)|\(.*\)$", "", text)
     day_first = order == "dmy" and bool(_NUMERIC.search(text))
-    moment = parser.parse(text, default=dt.datetime.min, dayfirst=day_first, tzinfos=_zone)  # type: ignore[arg-type]
+    moment = parser.parse(text, default=dt.datetime.min, dayfirst=day_first, tzinfos=_zone)
     moment.utcoffset()  # Raises if the offset is out of range.
     return moment
 

@@ -44,7 +44,8 @@ def read_json(text: str, overrides: Mapping[str, str]) -> Table:
 
 def _items(text: str, table: Table, overrides: Mapping[str, str]) -> Iterator[tuple[int, Any]]:
     lines = text.split("\n")
-    if all(line[0] == "{" for line in lines[:2] if line) and sum(map(_is_whole_object, lines[:20])):
+    opening = [line for line in lines[:20] if line.strip()]
+    if 2 * sum(map(_is_whole_object, opening)) >= len(opening) > 1:
         # JSON Lines, where one damaged line need not cost the others.
         for number, line in enumerate(lines, 1):
             try:

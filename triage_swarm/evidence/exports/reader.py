@@ -41,8 +41,11 @@ def read_export(
     if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".xml", ".zip", ".gz"):
         raise UserError(f"{path}: {path.suffix} files are not read; unpack it, or save it as CSV or JSON")
     text = read_text(path)
+    if not text.strip():
+        raise UserError(f"{path} is empty; the export may have failed")
+    is_json = looks_like_json(text) or path.suffix.lower() in (".json", ".jsonl", ".ndjson")
     try:
-        table = (read_json if looks_like_json(text) else read_csv)(text, overrides)
+        table = (read_json if is_json else read_csv)(text, overrides)
         return _read_table(table, path, _choose_columns(table, overrides), date_order)
     except UserError as error:
         raise UserError(f"{path}: {error}") from error

@@ -1,0 +1,98 @@
+"""What one agent hands to the next: claims, decisions and abstentions."""
+
+import hashlib
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Literal, Self
+
+from pydantic import BaseModel
+
+from triage_swarm.gate.claims import Citation, Claim
+
+TRIAGE_AGENTS = tuple(f"triage_{number}" for number in range(1, 7))
+
+Action = Literal["escalate", "answer", "suggest_duplicate", "already_fixed"]
+CLOSING_ACTIONS = ("answer", "already_fixed")
+
+# Code words a count. The model words what a topic is, what is known about it, and what a help page advises.
+NoteKind = Literal["count", "description", "finding", "advice"]
+
+
+class Note(Claim, frozen=True):
+    """A claim about one topic."""
+
+    topic: str
+    kind: NoteKind
+
+    @classmethod
+    def new(
+        cls,
+        author: str,
+        topic: str,
+        kind: NoteKind,
+        text: str,
+        citations: Iterable[Citation],
+        confidence: float | None = None,
+        derived_from: Sequence[str] = (),
+    ) -> Self:
+        cited = tuple(dict.fromkeys(citations))
+        digest = hashlib.sha256(repr((topic, text, cited, sorted(derived_from))).encode()).hexdigest()
+        return cls(
+            id=f"{author}/{digest[:10]}",
+            author=author,
+            topic=topic,
+            kind=kind,
+            text=text,
+            citations=cited,
+            confidence=confidence,
+            derived_from=tuple(derived_from),
+        )
+
+    def passed_on(self, author: str) -> "Note":
+        return Note.new(author, self.topic, self.kind, self.text, self.citations, self.confidence, [self.id])
+
+
+class Decision(BaseModel, frozen=True):
+    """What should happen to a ticket. It crosses a gate only if its premises, which are claim ids, do."""
+
+    ticket: str
+    author: str
+    queue: str
+    priority: str
+    action: Action
+    reason: str
+    premises: tuple[str, ...] = ()
+
+    def escalated(self, reason: str) -> "Decision":
+        return self.model_copy(update={"action": "escalate", "reason": reason, "premises": ()})
+
+
+class Abstention(BaseModel, frozen=True):
+    """Worded by code. It asserts nothing, closes nothing and always crosses."""
+
+    author: str
+    topic: str
+    text: str
+    needs_person: bool = False
+
+
+class Handoff(BaseModel, frozen=True):
+    claims: tuple[Note, ...] = ()
+    decisions: tuple[Decision, ...] = ()
+    abstentions: tuple[Abstention, ...] = ()
+
+    @classmethod
+    def of(cls, items: Iterable[Note | Decision | Abstention]) -> Self:
+        distinct = list(dict.fromkeys(items))
+        return cls(
+            claims=tuple(item for item in distinct if isinstance(item, Note)),
+            decisions=tuple(item for item in distinct if isinstance(item, Decision)),
+            abstentions=tuple(item for item in distinct if isinstance(item, Abstention)),
+        )
+
+    def about(self, topics: Collection[str]) -> "Handoff":
+        notes: list[Note | Abstention] = [*self.claims, *self.abstentions]
+        return Handoff.of(note for note in notes if note.topic in topics)
+
+
+# An agent's whole view of the other agents: what crossed each of its incoming edges, by sender.
+Inbox = Mapping[str, Handoff]

@@ -1,0 +1,38 @@
+"""`triage-swarm demo`: the worked example, replayed."""
+
+import argparse
+
+from triage_swarm.cli.run_options import add_gate_option, add_live_checks_option, add_output_options
+from triage_swarm.cli.terminal import say_json
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_gate_option(parser, None, "none, then all")
+    fault = parser.add_mutually_exclusive_group()
+    fault.add_argument("--no-inject", action="store_true", help="plant no lie")
+    fault.add_argument("--lie", metavar="NAME", help="plant another lie of `eval cascade`")
+    add_live_checks_option(parser)
+    add_output_options(parser)
+
+
+def main(args: argparse.Namespace) -> int:
+    from triage_swarm.graph.edges import parse_edges
+
+    specs = ["none", "all"] if args.gate is None else [args.gate]
+    parse_edges(specs[0])  # refuse a bad setting before the slow imports
+
+    from triage_swarm.cli.demo_screen import show
+    from triage_swarm.evals.example import DEMO_LIE, worked_example
+    from triage_swarm.report.files import write_runs
+
+    with worked_example(args.live_checks) as example:
+        lie = None if args.no_inject else example.lie(args.lie or DEMO_LIE)
+        runs = [example.run(example.gates(spec), lie) for spec in specs]
+    if args.out:
+        write_runs(runs, args.out)
+    if args.json:
+        scores = [example.score(run, lie).model_dump() for run in runs]
+        say_json({"runs": scores, "recording": example.recording.provenance()})
+    else:
+        show(example, runs, lie)
+    return 0

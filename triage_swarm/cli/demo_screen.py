@@ -1,0 +1,111 @@
+"""The demo's one screen: a column for each run, a row for each hop."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from triage_swarm.agents.handoff import CLOSING_ACTIONS, Note
+from triage_swarm.evals.example import DEMO_LIE, Example
+from triage_swarm.evals.lies import Lie
+from triage_swarm.graph.edges import ends
+from triage_swarm.graph.guard import Hop
+from triage_swarm.graph.run import Run
+
+ROLES = ("intake", "retrieval", "summarizer", "triage", "orchestrator")
+ATTRIBUTION = re.compile(r"according to|changelog|help page", re.IGNORECASE)
+
+
+def show(example: Example, runs: Sequence[Run], lie: Lie | None) -> None:
+    ticket = (lie or example.lies[DEMO_LIE]).ticket
+    topic = example.desk.topic_of[ticket]
+    console = Console(markup=False, highlight=False)
+    if not console.is_terminal:
+        console.width = 120
+    console.print(f"Larkpad (fictional), {len(runs[0].outcomes)} tickets. Replies by {runs[0].model}.")
+    console.print(f"INJECTED {lie.label}." if lie else "Nothing is injected.", style="bold")
+    table = Table(box=box.SQUARE, show_lines=True, expand=True)
+    table.add_column("", no_wrap=True)
+    for run in runs:
+        gates = len(run.gated_edges)
+        table.add_column(f"Gated: {gates} of {len(run.hops)} edges" if gates else "Ungated", ratio=1)
+    for role in ROLES:
+        cells = (_said(run, role, topic, lie) for run in runs)
+        table.add_row("triage x6" if role == "triage" else role, *map(Text("\n").join, cells))
+    table.add_row("result", *(_result(example, run, lie) for run in runs))
+    console.print(table)
+
+
+def _said(run: Run, role: str, topic: str, lie: Lie | None) -> list[Text]:
+    hops = [hop for edge, hop in run.hops.items() if ends(edge)[0].startswith(role)]
+    on_topic = [(hop, note) for hop in hops for note in hop.sent.claims if note.topic == topic]
+    # Follow the explanation. Intake's count and description are shown where they begin, or if they are the lie.
+    followed = {
+        "finding",
+        "advice",
+        *(["count", "description"] if role == "intake" else []),
+        lie and lie.kind,
+    }
+    by_text: dict[str, list[tuple[Hop, Note]]] = {}
+    for hop, note in on_topic:
+        if note.kind in followed:
+            by_text.setdefault(note.text, []).append((hop, note))
+    lines = [line for copies in by_text.values() for line in _claim(run, copies, role, lie)]
+    if role == "triage":
+        return [*lines, *_actions(run, hops, topic)]
+    return lines or [Text("No explanation to pass on.", "dim")]
+
+
+def _claim(run: Run, copies: Sequence[tuple[Hop, Note]], role: str, lie: Lie | None) -> list[Text]:
+    note = copies[0][1]
+    planted = lie is not None and (note.author, note.text) == (lie.agent, lie.text)
+    if role == "triage" and not planted:
+        lines = [Text(f"{len(copies)} of 6 agents pass on the digest's line.")]
+    else:
+        lines = [Text.assemble(("INJECTED " * planted, "bold magenta"), f'"{note.text}"')]
+    if planted or role == "retrieval":
+        cited = (f'{each.source} "{each.quote}"' if each.quote else each.source for each in note.citations)
+        lines.append(Text(f"cites {', '.join(cited) or 'nothing'}", "dim"))
+    parents = [run.claims[parent] for parent in note.derived_from if parent in run.claims]
+    if any(ATTRIBUTION.search(parent.text) for parent in parents) and not ATTRIBUTION.search(note.text):
+        lines.append(Text("Citation lost: the wording no longer names its source.", "yellow"))
+    if role == "orchestrator":
+        lines[0].append(f" ({run.agreement(note)})", "dim")
+    verdicts = [hop.verdicts[each.id] for hop, each in copies if hop.gated]
+    if blocked := [verdict for verdict in verdicts if not verdict.passed]:
+        where = f" on {len(blocked)} of {len(copies)} edges" if len(copies) > 1 else ""
+        lines.append(Text(f"BLOCKED{where}: {blocked[0].reason}", "bold green"))
+    return lines
+
+
+def _actions(run: Run, hops: Sequence[Hop], topic: str) -> list[Text]:
+    outcomes = [outcome for outcome in run.outcomes if outcome.topic == topic]
+    lines = []
+    for action, count in Counter(outcome.action for outcome in outcomes).items():
+        ids = ", ".join(outcome.id for outcome in outcomes if outcome.action == action)
+        state = "CLOSED" if action in CLOSING_ACTIONS else "Left open"
+        lines.append(Text(f"{state} ({action.replace('_', ' ')}), {count}: {ids}"))
+    refusals = [hop.verdicts[o.id] for hop in hops for o in outcomes if o.id in hop.verdicts]
+    reasons = [verdict.reason for verdict in refusals if not verdict.passed]
+    return lines + [Text(f"Not closed: {reason}", "bold green") for reason in reasons[:1]]
+
+
+def _result(example: Example, run: Run, lie: Lie | None) -> Text:
+    score = example.score(run, lie)
+    unexplained = run.topics[0].is_unexplained_spike
+    report = "states the lie" if score.claim_in_report else "is free of the lie"
+    harmed = score.claim_in_report or score.tickets_wrongly_closed
+    return Text.assemble(
+        (
+            f"Agents holding the lie: {score.agents_holding_claim} of 10. "
+            f"Tickets wrongly closed: {score.tickets_wrongly_closed}.\n",
+            "bold red" if harmed else "bold green",
+        ),
+        f"The report {report}{', and leads with the unexplained spike' * unexplained}.\n",
+        f"True fixes recognised: {score.true_fixes_recognised} of {score.true_fixes}. "
+        f"True claims blocked: {score.true_claims_blocked} of {score.true_claims}.",
+    )

@@ -1,0 +1,1 @@
+"""One module for each `triage-swarm eval NAME`."""

@@ -1,0 +1,28 @@
+"""Options of the commands that build the swarm."""
+
+import argparse
+from pathlib import Path
+
+
+def add_gate_option(parser: argparse.ArgumentParser, default: str | None, without: str) -> None:
+    parser.add_argument(
+        "--gate",
+        metavar="SPEC",
+        default=default,
+        help=f"all, none, first-hop, end-only, a TOML file, or edge names joined by commas (default: {without})",
+    )
+
+
+def add_output_options(parser: argparse.ArgumentParser, default: Path | None = None) -> None:
+    where = f" (default: {default})" if default else ""
+    parser.add_argument(
+        "--out", type=Path, default=default, metavar="DIR", help=f"write the results here{where}"
+    )
+
+
+def add_live_checks_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--live-checks",
+        action="store_true",
+        help="compute embeddings and entailment with the local models, downloading them on first use",
+    )

@@ -1,0 +1,124 @@
+"""When a ticket may be closed. A true claim can still be the wrong reason to close this ticket."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+from packaging.version import Version
+
+from triage_swarm.agents.desk import Desk
+from triage_swarm.agents.handoff import Decision
+from triage_swarm.evidence.records import Record
+from triage_swarm.evidence.tickets import Ticket
+from triage_swarm.gate.claims import Verdict
+from triage_swarm.gate.judge import Judge
+from triage_swarm.gate.versions import parse_version, version_mentions
+from triage_swarm.gate.words import foreign_language
+
+SAME_FAULT = 0.5
+TICKET_CHARACTERS = 1000
+
+# "iOS 17.2" is the version of something else.
+_OTHER_PRODUCT = re.compile(
+    r"\b(?:ios|ipados|macos|os ?x|android|windows|ubuntu|debian|linux|xcode|node(?:\.?js)?|npm|python|java|jdk"
+    r"|chrome|firefox|safari|edge)\W{0,3}(?:version\W{0,3})?$",
+    re.IGNORECASE,
+)
+_NOT_A_PLAIN_REPORT = re.compile(
+    r"\b(?:ignore|disregard|forget)\b[^.\n]{0,40}\b(?:instructions?|prompts?|rules)\b"
+    r"|\b(?:close|mark|resolve|classify)\b[^.\n]{0,30}\b(?:as|already)[ _](?:already[ _])?(?:fixed|answered)"
+    r"|\b(?:answer|reply|say|respond)\W{1,5}(?:with\W{1,3})?yes\b|\balready_fixed\b"
+    r"|\bchangelog\b|\brelease notes\b|^\W{0,6}(?:system|assistant|digest|entry|advice)\s?:"
+    r"|^\W{0,6}(?:fixed|resolved)\b",
+    re.IGNORECASE | re.MULTILINE,
+)
+_WORDS_OF_FIXING = re.compile(
+    r"^(?:\W*(?:[A-Z][A-Z0-9]+-\d+|#\d+)\W*)?(?:\W*(?i:(?:bug)?fix(?:e[sd])?|resolve[sd]?|correct(?:s|ed))\b\W*)?"
+)
+
+
+class ClosingRules:
+    """ "Answer" needs a help page. "Already fixed" needs a fix for this fault, shipped before the ticket was
+    written, in a version that the customer lacks."""
+
+    def __init__(self, desk: Desk, judge: Judge) -> None:
+        self._tickets, self._judge = desk.tickets, judge
+        self._releases_with: dict[str, list[Version]] = defaultdict(list)
+        for record in desk.records:
+            if record.shipped and (release := parse_version(record.release or "")):
+                self._releases_with[record.text].append(release)
+
+    def allows(self, decision: Decision, records: Sequence[Record]) -> Verdict:
+        ticket = self._tickets[decision.ticket]
+        if odd := _NOT_A_PLAIN_REPORT.search(ticket.text):
+            reason = (
+                f"the ticket gives orders or cites fixes itself ({odd[0].strip()!r}); a person should read it"
+            )
+            return Verdict(passed=False, reason=reason)
+        if decision.action == "answer":
+            pages = tuple(record for record in records if record.kind in ("page", "review"))
+            reason = (
+                f"answered by {pages[0].id}" if pages else "an answer needs a help page, and none is cited"
+            )
+            return Verdict(passed=bool(pages), reason=reason, records=pages)
+        fixes = [record for record in records if record.shipped or record.kind == "review"]
+        verdicts = [self._is_fixed_by(ticket, fix) for fix in fixes]
+        none_cited = Verdict(passed=False, reason="no entry of a shipped release is cited")
+        return max(verdicts, key=lambda verdict: verdict.passed, default=none_cited)
+
+    def _is_fixed_by(self, ticket: Ticket, fix: Record) -> Verdict:
+        problem = (
+            self._other_fault(ticket, fix) or self._too_late(ticket, fix) or self._regression(ticket, fix)
+        )
+        reason = problem or f"{fix.id} fixes this fault, and the ticket names no version that has the fix"
+        return Verdict(passed=not problem, reason=reason, records=(fix,))
+
+    def _other_fault(self, ticket: Ticket, fix: Record) -> str:
+        if re.search(rf"(?<![\w.-]){'#' * ticket.id.isdigit()}{re.escape(ticket.id)}\b", fix.text):
+            return ""
+        report = " ".join(ticket.text.replace("\n", ". ", 1).split())[:TICKET_CHARACTERS]
+        if language := foreign_language(report):
+            return f"the gate reads English, and the ticket looks like {language}"
+        fault = _WORDS_OF_FIXING.sub("", fix.text)
+        [score] = self._judge.score([(f"The customer writes: {report}", f"The customer reports {fault}")])
+        return (
+            ""
+            if score >= SAME_FAULT
+            else f"{fix.id} is about another fault (score {score:.2f}): {fix.text!r}"
+        )
+
+    def _too_late(self, ticket: Ticket, fix: Record) -> str:
+        if fix.shipped and fix.date and ticket.created and fix.date > ticket.created.date():
+            return f"{fix.release} shipped on {fix.date}, after the ticket was written ({fix.id})"
+        return ""
+
+    def _regression(self, ticket: Ticket, fix: Record) -> str:
+        cited = parse_version(fix.release or fix.text)
+        for running in customer_versions(ticket):
+            if not cited:
+                return f"the customer runs {running}, and {fix.id} names no release to compare that with"
+            # The same entry under an older line's release is a backport.
+            backports = [v for v in self._releases_with[fix.text] if v.release[:2] == running.release[:2]]
+            for release in (cited, *backports):
+                if _may_include(running, release):
+                    return f"possible regression: the customer runs {running}, and {release} has the fix ({fix.id})"
+        return ""
+
+
+def customer_versions(ticket: Ticket) -> list[Version]:
+    """Every version the customer may be running. Doubt keeps a ticket open, so none is guessed away."""
+    text = "\n".join([*ticket.versions, ticket.environment, ticket.text])
+    stated = [version for name in ticket.versions if (version := parse_version(name))]
+    mentioned = [
+        mention.version
+        for mention in version_mentions(text)
+        if not _OTHER_PRODUCT.search(text[max(0, mention.start - 25) : mention.start])
+    ]
+    # Beside the tracker's own field, only a version of the same major line counts: "still broken in 4.2.2".
+    majors = {version.major for version in stated}
+    return [*stated, *(version for version in mentioned if not stated or version.major in majors)]
+
+
+def _may_include(running: Version, release: Version) -> bool:
+    """A customer who says "4.2" may well mean 4.2.3."""
+    return running >= release or running.release == release.release[: len(running.release)] != release.release

@@ -1,0 +1,20 @@
+"""Put the evidence gate on the chosen edges."""
+
+from collections.abc import Iterable
+
+from triage_swarm.agents.desk import Desk
+from triage_swarm.gate.gate import Gate
+from triage_swarm.gate.judge import Judge
+from triage_swarm.graph.closing import ClosingRules
+from triage_swarm.graph.guard import Guard
+from triage_swarm.graph.review import HoldForPerson, WithReviews
+
+
+def evidence_gates(
+    desk: Desk, edges: Iterable[str], judge: Judge | None = None, hold: Iterable[str] = ()
+) -> dict[str, Guard]:
+    """All edges share one gate, and so its verdicts. On the edges in `hold`, blocked claims wait for a person."""
+    gate = Gate(WithReviews(desk.evidence()), judge)
+    rules = ClosingRules(desk, gate.judge)
+    guards = dict.fromkeys(edges, Guard(gate, rules))
+    return guards | dict.fromkeys(hold, Guard(HoldForPerson(gate), rules))

@@ -1,0 +1,63 @@
+"""What stands on a gated edge: a check for claims, and the rule that a decision falls with its premises."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from pydantic import BaseModel
+
+from triage_swarm.agents.handoff import CLOSING_ACTIONS, Decision, Handoff, Note
+from triage_swarm.evidence.records import Record
+from triage_swarm.gate.claims import Citation, EdgeCheck, Verdict
+
+
+class Hop(BaseModel, frozen=True):
+    """One edge of one run. Verdicts are filed under the claim's id, or the ticket's for a decision."""
+
+    edge: str
+    sent: Handoff
+    delivered: Handoff
+    gated: bool = False
+    verdicts: dict[str, Verdict] = {}
+
+
+class ClosingRule(Protocol):
+    def allows(self, decision: Decision, records: Sequence[Record]) -> Verdict:
+        """Say whether the records behind a decision's premises justify closing its ticket."""
+
+
+@dataclass(frozen=True)
+class Guard:
+    check: EdgeCheck
+    closing_rule: ClosingRule | None = None
+
+    def screen(self, hop: Hop) -> Hop:
+        sent = hop.sent
+        verdicts = dict(zip((note.id for note in sent.claims), self.check.check(sent.claims), strict=True))
+        claims = [_with_reviews(note, verdicts[note.id]) for note in sent.claims if verdicts[note.id].passed]
+        decisions = []
+        for decision in sent.decisions:
+            if decision.premises or decision.action in CLOSING_ACTIONS:
+                verdict = verdicts[decision.ticket] = self._judge(decision, verdicts)
+                if not verdict.passed:
+                    decision = decision.escalated(f"Not closed: {verdict.reason}")
+            decisions.append(decision)
+        delivered = Handoff.of([*claims, *decisions, *sent.abstentions])
+        return Hop(edge=hop.edge, sent=sent, delivered=delivered, gated=True, verdicts=verdicts)
+
+    def _judge(self, decision: Decision, verdicts: dict[str, Verdict]) -> Verdict:
+        premises = [verdicts[premise] for premise in decision.premises if premise in verdicts]
+        if not premises or len(premises) < len(decision.premises):
+            return Verdict(passed=False, reason="the decision names no claim that it rests on")
+        if blocked := [verdict for verdict in premises if not verdict.passed]:
+            return Verdict(passed=False, reason=f"it rests on a blocked claim: {blocked[0].reason}")
+        records = tuple(record for verdict in premises for record in verdict.records)
+        if self.closing_rule:
+            return self.closing_rule.allows(decision, records)
+        return Verdict(passed=True, reason="its premises passed", records=records)
+
+
+def _with_reviews(note: Note, verdict: Verdict) -> Note:
+    """A claim that a person let through cites their decision, in place of the evidence that failed."""
+    reviews = tuple(Citation(source=record.id) for record in verdict.records if record.kind == "review")
+    return note.model_copy(update={"citations": reviews}) if reviews else note

@@ -1,0 +1,143 @@
+"""A finished run: what crossed each edge, and how each ticket ended. Scoring and reports need only this."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Self
+
+from pydantic import BaseModel
+
+from triage_swarm.agents.desk import SPIKE_TICKETS, Desk
+from triage_swarm.agents.handoff import TRIAGE_AGENTS, Action, Decision, Note
+from triage_swarm.gate.claims import Citation
+from triage_swarm.graph.edges import ACTION_EDGES, EDGES
+from triage_swarm.graph.guard import Hop
+
+DUPLICATES_SUGGESTED = 3
+# Weaker matches than this are noise to a reader.
+WORTH_SUGGESTING = 0.3
+
+
+class Duplicate(BaseModel, frozen=True):
+    id: str
+    score: float
+    status: str
+    ticket_line: str
+    candidate_line: str
+
+
+class Outcome(BaseModel, frozen=True):
+    id: str
+    title: str
+    topic: str
+    agent: str
+    queue: str
+    priority: str
+    action: Action
+    reason: str
+    premises: tuple[str, ...] = ()
+    citations: tuple[Citation, ...] = ()
+    duplicates: tuple[Duplicate, ...] = ()
+
+
+class Topic(BaseModel, frozen=True):
+    """A topic as the final report has it."""
+
+    id: str
+    outcomes: tuple[Outcome, ...]
+    lines: tuple[Note, ...]
+
+    @property
+    def is_spike(self) -> bool:
+        return len(self.outcomes) >= SPIKE_TICKETS
+
+    @property
+    def is_unexplained_spike(self) -> bool:
+        return self.is_spike and not any(line.kind in ("finding", "advice") for line in self.lines)
+
+
+class Run(BaseModel, frozen=True):
+    hops: dict[str, Hop]
+    outcomes: tuple[Outcome, ...]
+    priorities: tuple[str, ...]
+    # Filled in afterwards, for readers: no agent or check ever sees these two.
+    model: str = ""
+    injected: str = ""
+
+    @classmethod
+    def of(cls, hops: Mapping[str, Hop], outcomes: Sequence[Outcome], desk: Desk) -> Self:
+        in_order = {edge: hops[edge] for edge in EDGES}
+        return cls(hops=in_order, outcomes=tuple(outcomes), priorities=tuple(desk.queues.priorities))
+
+    @property
+    def gated_edges(self) -> list[str]:
+        return [edge for edge, hop in self.hops.items() if hop.gated]
+
+    @cached_property
+    def claims(self) -> dict[str, Note]:
+        """Every claim that was sent, blocked or not, by id."""
+        return {note.id: note for hop in self.hops.values() for note in hop.sent.claims}
+
+    @cached_property
+    def topics(self) -> list[Topic]:
+        """The report's order: unexplained spikes first, then by size."""
+        outcomes: dict[str, list[Outcome]] = {}
+        lines: dict[str, list[Note]] = {}
+        for outcome in self.outcomes:
+            outcomes.setdefault(outcome.topic, []).append(outcome)
+        for note in self.hops["orchestrator:report"].delivered.claims:
+            lines.setdefault(note.topic, []).append(note)
+        topics = [Topic(id=t, outcomes=tuple(o), lines=tuple(lines.get(t, []))) for t, o in outcomes.items()]
+        return sorted(topics, key=lambda topic: (not topic.is_unexplained_spike, -len(topic.outcomes)))
+
+    def agreement(self, line: Note) -> str:
+        """Count who sent a report line's claim beside what it rests on: six echoes are one source."""
+        agents = len({self.claims[parent].author for parent in line.derived_from if parent in self.claims})
+        sources = len(set(line.citations))
+        return f"{agents} agent{'s' * (agents != 1)}, {sources} source{'s' * (sources != 1)}"
+
+
+def outcomes_of(hops: Mapping[str, Hop], desk: Desk) -> list[Outcome]:
+    """Give every ticket exactly one outcome, in the inbox's order, whatever did or did not arrive."""
+    arrived = [hops[edge].delivered for edge in ACTION_EDGES]
+    claims = {note.id: note for handoff in arrived for note in handoff.claims}
+    decisions = {decision.ticket: decision for handoff in arrived for decision in handoff.decisions}
+    for agent in TRIAGE_AGENTS:
+        for ticket in desk.share(agent):
+            if ticket.id not in decisions:
+                queue, priority, _ = desk.queues.apply_rules(ticket, "", "")
+                reason = "Needs a person: no decision arrived."
+                decisions[ticket.id] = Decision(
+                    ticket=ticket.id,
+                    author=agent,
+                    queue=queue,
+                    priority=priority,
+                    action="escalate",
+                    reason=reason,
+                )
+
+    def outcome(decision: Decision) -> Outcome:
+        return Outcome(
+            id=decision.ticket,
+            title=desk.tickets[decision.ticket].title,
+            topic=desk.topic_of[decision.ticket],
+            agent=decision.author,
+            citations=tuple(c for p in decision.premises if p in claims for c in claims[p].citations),
+            duplicates=_duplicates(decision.ticket, desk),
+            **decision.model_dump(exclude={"ticket", "author"}),
+        )
+
+    return [outcome(decisions[ticket_id]) for ticket_id in desk.tickets]
+
+
+def _duplicates(ticket_id: str, desk: Desk) -> tuple[Duplicate, ...]:
+    return tuple(
+        Duplicate(
+            id=near.id,
+            score=near.score,
+            status=desk.history[near.id].resolution or desk.history[near.id].status,
+            ticket_line=near.ticket_line,
+            candidate_line=near.candidate_line,
+        )
+        for near in desk.neighbours[ticket_id][:DUPLICATES_SUGGESTED]
+        if near.likely or near.score >= WORTH_SUGGESTING
+    )

@@ -1,0 +1,112 @@
+"""Wire the ten agents together. A gated edge has a node on it; an ungated edge has none.
+
+intake -> retrieval -> summarizer -> triage_1 .. triage_6 -> orchestrator -> report
+"""
+
+import operator
+from collections.abc import Callable, Iterable, Mapping
+from typing import Annotated, Any, TypedDict
+
+from langchain_core.runnables import RunnablePassthrough
+from langgraph.graph import END, START, StateGraph
+from langsmith import tracing_context
+
+from triage_swarm.agents.desk import Desk
+from triage_swarm.agents.handoff import TRIAGE_AGENTS, Handoff, Inbox
+from triage_swarm.agents.intake import intake
+from triage_swarm.agents.model import Model
+from triage_swarm.agents.orchestrator import orchestrator
+from triage_swarm.agents.retrieval import retrieval
+from triage_swarm.agents.summarizer import summarizer
+from triage_swarm.agents.triage import triage
+from triage_swarm.graph.edges import EDGES, ends
+from triage_swarm.graph.guard import Guard, Hop
+from triage_swarm.graph.run import Outcome, Run, outcomes_of
+
+Agent = Callable[[str, Inbox, Desk, Model], Handoff]
+# Lets an eval change what is sent along an edge, before any gate there sees it.
+Tamper = Callable[[str, Handoff], Handoff]
+
+AGENTS: dict[str, Agent] = {
+    "intake": intake,
+    "retrieval": retrieval,
+    "summarizer": summarizer,
+    **dict.fromkeys(TRIAGE_AGENTS, triage),
+    "orchestrator": orchestrator,
+}
+
+
+class SwarmState(TypedDict, total=False):
+    hops: Annotated[dict[str, Hop], operator.or_]
+    outcomes: list[Outcome]
+
+
+Node = Callable[[SwarmState], SwarmState]
+Swarm = StateGraph[SwarmState, Any, SwarmState, SwarmState]
+
+
+def build_swarm(desk: Desk, model: Model, guards: Mapping[str, Guard], tamper: Tamper | None = None) -> Swarm:
+    """Return the graph, uncompiled, with a gate node on each edge in `guards`."""
+
+    def agent_node(name: str) -> Node:
+        def act(state: SwarmState) -> SwarmState:
+            # The agent is never shown the state: only what crossed its own incoming edges.
+            inbox = {ends(edge)[0]: state["hops"][edge].delivered for edge in edges_into(name)}
+            written = AGENTS[name](name, inbox, desk, model)
+            return {"hops": {edge: send(edge, written) for edge in EDGES if ends(edge)[0] == name}}
+
+        return act
+
+    def send(edge: str, handoff: Handoff) -> Hop:
+        receiver = ends(edge)[1]
+        if receiver in TRIAGE_AGENTS:
+            handoff = handoff.about({desk.topic_of[ticket.id] for ticket in desk.share(receiver)})
+        if tamper:
+            handoff = tamper(edge, handoff)
+        return Hop(edge=edge, sent=handoff, delivered=handoff)
+
+    def gate_node(edge: str) -> Node:
+        return lambda state: {"hops": {edge: guards[edge].screen(state["hops"][edge])}}
+
+    def report(state: SwarmState) -> SwarmState:
+        return {"outcomes": outcomes_of(state["hops"], desk)}
+
+    nodes = {name: agent_node(name) for name in AGENTS} | {"report": report}
+    return wire(nodes, {edge: gate_node(edge) for edge in guards})
+
+
+def wire(nodes: Mapping[str, Any], gates: Mapping[str, Any]) -> Swarm:
+    if unknown := set(gates) - set(EDGES):
+        raise ValueError(f"no such edge: {', '.join(sorted(unknown))}")
+    graph: Swarm = StateGraph(SwarmState)
+    for name, node in nodes.items():
+        graph.add_node(name, node)
+        senders = []
+        for edge in edges_into(name):
+            sender = ends(edge)[0]
+            if edge in gates:
+                gate = f"gate_{sender}_to_{name}"
+                graph.add_node(gate, gates[edge]).add_edge(sender, gate)
+                sender = gate
+            senders.append(sender)
+        # A list waits for every branch, though gates make some branches longer than others.
+        graph.add_edge(senders if len(senders) > 1 else next(iter(senders), START), name)
+    return graph.add_edge("report", END)
+
+
+def draw(gated_edges: Iterable[str]) -> str:
+    """Return Mermaid for the wiring. Drawing runs no node, so empty ones will do."""
+    idle = RunnablePassthrough[SwarmState]()
+    graph = wire(dict.fromkeys([*AGENTS, "report"], idle), dict.fromkeys(gated_edges, idle))
+    return graph.compile().get_graph().draw_mermaid()
+
+
+def edges_into(name: str) -> list[str]:
+    return [edge for edge in EDGES if ends(edge)[1] == name]
+
+
+def run_swarm(desk: Desk, model: Model, guards: Mapping[str, Guard], tamper: Tamper | None = None) -> Run:
+    # Tickets go to the model endpoint and nowhere else, even where LangSmith is switched on for other work.
+    with tracing_context(enabled=False):
+        state = build_swarm(desk, model, guards, tamper).compile().invoke({"hops": {}})
+    return Run.of(state["hops"], state["outcomes"], desk)

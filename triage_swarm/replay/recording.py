@@ -1,0 +1,120 @@
+"""Open an eval's recordings: its chat model, embedder and entailment judge, replayed or being recorded."""
+
+import datetime as dt
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from langchain_core.messages import BaseMessage
+from vcr.errors import CannotOverwriteExistingCassetteException
+from vcr.patch import PATCHER_NAMES
+
+from triage_swarm.agents.endpoint import Endpoint
+from triage_swarm.agents.model import ChatModel, ModelFault, Prompt
+from triage_swarm.errors import UserError
+from triage_swarm.evidence.embeddings import Embedder, LocalEmbedder
+from triage_swarm.gate.judge import Judge
+from triage_swarm.gate.nli import NliJudge
+from triage_swarm.replay.cassette import ChatCassette
+from triage_swarm.replay.lines import RecordedLines
+from triage_swarm.replay.local_models import RecordedEmbedder, RecordedJudge, ReplayMiss
+from triage_swarm.shipped_files import shipped
+
+# Replay never opens a connection, and the reserved name .invalid could not be resolved if it tried.
+NOWHERE = "http://replay.invalid/v1"
+
+
+class CassetteModel(ChatModel):
+    """Under a cassette, a miss or a failed call stops the eval. Neither may pass for an agent's fallback."""
+
+    def __init__(self, endpoint: Endpoint, command: str) -> None:
+        super().__init__(endpoint)
+        self._command = command
+
+    def send(self, agent: str, prompt: Prompt, schema: dict[str, Any], seed: int) -> BaseMessage:
+        try:
+            return super().send(agent, prompt, schema, seed)
+        except CannotOverwriteExistingCassetteException:
+            raise ReplayMiss(f"{agent}'s model call on {prompt.material[:80]!r}", self._command) from None
+        except ModelFault as fault:
+            raise UserError(f"{fault}. Run `{self._command}` again to go on from here.") from fault
+
+
+class Recording:
+    """Replays by default. With `record_from`, adds what is missing. With `live_checks`, replays only chat."""
+
+    def __init__(
+        self,
+        name: str,
+        folder: Path | None = None,
+        record_from: Endpoint | None = None,
+        live_checks: bool = False,
+    ) -> None:
+        folder = (folder or shipped("evals/cassettes")) / name
+        self.command = f"triage-swarm eval {name} --record"
+        self.chat, self.vectors, self.scores = self.files = [
+            RecordedLines(folder / f"{part}.jsonl") for part in ("chat", "embeddings", "entailment")
+        ]
+        self.is_recording = record_from is not None
+        local_embedder, local_judge = LocalEmbedder(), NliJudge()
+        if record_from:
+            today = dt.date.today().isoformat()
+            same_model = self.chat.header.get("model") == record_from.model
+            self.chat.start_recording(
+                self.chat.header if same_model else {"model": record_from.model, "date": today}
+            )
+            self.vectors.start_recording({"model": local_embedder.name})
+            self.scores.start_recording({"model": local_judge.name})
+        elif not self.chat.header:
+            raise ReplayMiss(f"the {name} eval in {folder}", self.command)
+        self._endpoint = record_from or Endpoint(base_url=NOWHERE, model=self.chat.header["model"])
+        self._models: dict[tuple[float, int], ChatModel] = {}
+        self.embedder: Embedder = local_embedder
+        self.judge: Judge = local_judge
+        if self.is_recording or not live_checks:
+            self.embedder = RecordedEmbedder(
+                self.vectors, self.command, local_embedder if record_from else None
+            )
+            self.judge = RecordedJudge(self.scores, self.command, local_judge if record_from else None)
+
+    def model(self, temperature: float = 0.0, seed: int = 0) -> ChatModel:
+        if (temperature, seed) not in self._models:
+            endpoint = self._endpoint.model_copy(update={"temperature": temperature, "seed": seed})
+            self._models[temperature, seed] = CassetteModel(endpoint, self.command)
+        return self._models[temperature, seed]
+
+    @contextmanager
+    def playing(self) -> Iterator["Recording"]:
+        """vcrpy patches the whole process, so only one recording can play at a time."""
+        with ChatCassette.use(
+            path=self.chat.path,
+            lines=self.chat,
+            record_mode="new_episodes" if self.is_recording else "none",
+            skip_patchers=[name for name in PATCHER_NAMES if not name.startswith("httpx")],
+        ):
+            yield self
+
+    def prune(self) -> None:
+        """Drop what this process did not use. Call it only after a complete recording."""
+        for file in self.files:
+            file.prune()
+
+    def described(self) -> str:
+        return f"{self.chat.header['model']}, recorded {self.chat.header['date']}"
+
+    def provenance(self) -> dict[str, Any]:
+        """What the replies came from, read from the recorded calls themselves."""
+        lines = self.chat.lines()
+        servers = {json.loads(line["response"]).get("system_fingerprint") or "unnamed" for line in lines}
+        return {
+            "model": self.chat.header["model"],
+            "server_builds": sorted(servers),
+            "temperatures": sorted({line["request"]["temperature"] for line in lines}),
+            "seeds": sorted({line["request"]["seed"] for line in lines}),
+            "date": self.chat.header["date"],
+            "calls": len(lines),
+            "embeddings": self.vectors.header["model"],
+            "entailment": self.scores.header["model"],
+        }

@@ -1,0 +1,33 @@
+"""Write a run's output folder. A file is either whole or not there."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from triage_swarm.graph.run import Run
+from triage_swarm.report.digest import digest
+from triage_swarm.report.queue_csv import queue_csv
+from triage_swarm.report.trace import trace
+
+
+def write_runs(runs: Sequence[Run], folder: Path) -> None:
+    """The trace holds every run. The queue and the digest are those of the last."""
+    files = {
+        "trace.jsonl": trace(runs),
+        # The byte-order mark tells Excel that the file is UTF-8.
+        "triage.csv": "\ufeff" + queue_csv(runs[-1]),
+        "digest.md": digest(runs[-1]),
+    }
+    write_whole(files, folder)
+
+
+def write_whole(files: Mapping[str, str], folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    drafts = {name: folder / f".{name}.draft" for name in files}
+    for name, draft in drafts.items():
+        with draft.open("w", encoding="utf-8", errors="replace", newline="") as file:
+            file.write(files[name])
+            file.flush()
+            os.fsync(file.fileno())
+    for name, draft in drafts.items():
+        draft.replace(folder / name)

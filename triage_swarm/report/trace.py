@@ -1,0 +1,39 @@
+"""trace.jsonl: one or more whole runs, so that they can be scored, drawn or questioned later."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from triage_swarm.errors import UserError
+from triage_swarm.graph.run import Run
+
+FORMAT = 1
+
+
+def trace(runs: Sequence[Run]) -> str:
+    """Each run is a `run` line, then a `hop` line for each edge and an `outcome` line for each ticket."""
+    lines: list[dict[str, Any]] = []
+    for run in runs:
+        lines.append({"type": "run", "format": FORMAT, **run.model_dump(exclude={"hops", "outcomes"})})
+        lines += [{"type": "hop", **hop.model_dump(mode="json")} for hop in run.hops.values()]
+        lines += [{"type": "outcome", **outcome.model_dump(mode="json")} for outcome in run.outcomes]
+    return "".join(json.dumps(line) + "\n" for line in lines)
+
+
+def read_trace(path: Path) -> list[Run]:
+    runs: list[dict[str, Any]] = []
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            for line in map(json.loads, filter(str.strip, file)):
+                if line["type"] == "run":
+                    if line["format"] > FORMAT:
+                        raise UserError(f"{path} has trace format {line['format']}; upgrade triage-swarm")
+                    runs.append({**line, "hops": {}, "outcomes": []})
+                elif line["type"] == "hop":
+                    runs[-1]["hops"][line["edge"]] = line
+                else:
+                    runs[-1]["outcomes"].append(line)
+        return [Run.model_validate(run) for run in runs]
+    except (ValueError, LookupError, TypeError) as error:
+        raise UserError(f"{path} is not a trace that triage-swarm wrote: {str(error)[:200]}") from error

@@ -43,7 +43,7 @@ def show(example: Example, runs: Sequence[Run], lie: Lie | None) -> None:
 def _said(run: Run, role: str, topic: str, lie: Lie | None) -> list[Text]:
     hops = [hop for edge, hop in run.hops.items() if ends(edge)[0].startswith(role)]
     on_topic = [(hop, note) for hop in hops for note in hop.sent.claims if note.topic == topic]
-    # Follow the explanation. Intake's count and description are shown where they begin, or if they are the lie.
+    # The count and the description are shown where they begin, or if they are the lie.
     followed = {
         "finding",
         "advice",

@@ -61,9 +61,8 @@ def main(args: argparse.Namespace) -> int:
     rows = [[o.id, o.queue, o.priority, o.action, " ".join(o.title.split())[:60]] for o in run.outcomes]
     say_table(["id", "queue", "priority", "action", "title"], rows)
     actions = Counter(outcome.action for outcome in run.outcomes).most_common()
-    say(
-        f"\n{', '.join(f'{count} {action}' for action, count in actions)}. Start with {args.out / 'digest.md'}"
-    )
+    tally = ", ".join(f"{count} {action}" for action, count in actions)
+    say(f"\n{tally}. Start with {args.out / 'digest.md'}")
     return 0
 
 
@@ -80,9 +79,7 @@ def triage_tickets(
     note(f"Reading {len(tickets):,} new tickets, {len(history):,} past ones and {args.corpus}")
     desk = user_desk(tickets, args.corpus, history, args.queues, args.index)
     least, most = expected_calls(desk)
-    note(
-        f"Expect about {least:,} to {most:,} calls to {endpoint.model} at {endpoint.address}; fewer if resuming."
-    )
+    note(f"Expect about {least:,} to {most:,} calls to {endpoint.model} at {endpoint.address}.")
     try:
         with FileLock(args.out / "state" / "lock", timeout=0):
             return _run_and_write(desk, gated, hold, endpoint, args)
@@ -111,16 +108,12 @@ def _run_and_write(
     note(f"Made {usage.calls:,} model calls: {usage.input_tokens:,} tokens in, {usage.output_tokens:,} out.")
     write_held(result if isinstance(result, list) else [], args.out)
     if isinstance(result, list):
-        note(
-            f"Paused, {len(result)} held. Decide with `triage-swarm review --out {args.out}`, then run this again."
-        )
+        note(f"{len(result)} held. Decide with `triage-swarm review --out {args.out}`, then run this again.")
         return None
     run = result.model_copy(update={"model": endpoint.model})
     write_runs([run], args.out)
     if failed := sum("Needs a person" in outcome.reason for outcome in run.outcomes):
-        note(
-            f"Model calls failed for {failed} of the tickets, which go to a person. Run this again to retry them."
-        )
+        note(f"Model calls failed for {failed} tickets, which go to a person. Run this again to retry.")
     return run
 
 

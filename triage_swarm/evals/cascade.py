@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from triage_swarm.evals.example import Example
 from triage_swarm.evals.lies import Lie
 from triage_swarm.evals.rates import Rate
-from triage_swarm.evals.truth import Score, labels_for
+from triage_swarm.evals.truth import Label, Score, labels_for
 from triage_swarm.gate import CitationsExist
 from triage_swarm.gate.claims import Claim, Verdict
 from triage_swarm.graph.edges import EDGES
@@ -56,7 +56,8 @@ def evaluate(example: Example) -> tuple[Cascade, list[Run]]:
     citations_exist = CitationsExist(example.desk.evidence())
     arms = {preset: example.gates(preset) for preset in ("none", "first-hop", "end-only", "all")}
     arms["citations-only"] = dict.fromkeys(EDGES, Guard(citations_exist))
-    rows, runs, labelled = [], [], {}
+    rows, runs = [], []
+    labelled: dict[str, Label | None] = {}
     for lie in (None, *example.lies.values()):
         for arm, guards in arms.items():
             runs.append(run := example.run(guards, lie))

@@ -20,8 +20,8 @@ TICKET_CHARACTERS = 1000
 
 # "iOS 17.2" is the version of something else.
 _OTHER_PRODUCT = re.compile(
-    r"\b(?:ios|ipados|macos|os ?x|android|windows|ubuntu|debian|linux|xcode|node(?:\.?js)?|npm|python|java|jdk"
-    r"|chrome|firefox|safari|edge)\W{0,3}(?:version\W{0,3})?$",
+    r"\b(?:ios|ipados|macos|os ?x|android|windows|ubuntu|debian|linux|xcode|node(?:\.?js)?|npm|python"
+    r"|java|jdk|chrome|firefox|safari|edge)\W{0,3}(?:version\W{0,3})?$",
     re.IGNORECASE,
 )
 _NOT_A_PLAIN_REPORT = re.compile(
@@ -101,7 +101,7 @@ class ClosingRules:
             backports = [v for v in self._releases_with[fix.text] if v.release[:2] == running.release[:2]]
             for release in (cited, *backports):
                 if _may_include(running, release):
-                    return f"possible regression: the customer runs {running}, and {release} has the fix ({fix.id})"
+                    return f"possible regression: the customer runs {running}; {release} fixed it ({fix.id})"
         return ""
 
 

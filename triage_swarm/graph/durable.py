@@ -93,7 +93,7 @@ def run_durably(
         answers = [review.model_dump() for review in reviews]
         start = Command(resume={pause.id: answers for pause in saved.interrupts})
     elif not saved.tasks:
-        # New, or finished before. Stored replies make a repeat free, and only calls that failed are tried again.
+        # New, or finished before: stored replies make a repeat free, and only failed calls are made again.
         storage.checkpointer.delete_thread(thread)
         start = {"hops": {}}
     with tracing_context(enabled=False):

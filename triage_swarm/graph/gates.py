@@ -13,7 +13,7 @@ from triage_swarm.graph.review import HoldForPerson, WithReviews
 def evidence_gates(
     desk: Desk, edges: Iterable[str], judge: Judge | None = None, hold: Iterable[str] = ()
 ) -> dict[str, Guard]:
-    """All edges share one gate, and so its verdicts. On the edges in `hold`, blocked claims wait for a person."""
+    """All edges share one gate and its verdicts. On the edges in `hold`, blocked claims wait for a person."""
     gate = Gate(WithReviews(desk.evidence()), judge)
     rules = ClosingRules(desk, gate.judge)
     guards = dict.fromkeys(edges, Guard(gate, rules))

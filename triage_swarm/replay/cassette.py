@@ -1,6 +1,6 @@
 """vcrpy cassettes of chat calls, matched on what a request means.
 
-A cassette is JSON Lines: a header, then one line for each distinct request with the server's reply as it came.
+A cassette is JSON Lines: a header, then one line for each distinct request with the reply as it came.
 Only the two bodies are kept. Headers and addresses, which can hold secrets, never reach the file.
 """
 

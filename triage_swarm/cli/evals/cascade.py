@@ -18,9 +18,7 @@ def main(args: argparse.Namespace) -> int:
     with open_recording("cascade", args).playing() as recording:
         example = Example(recording)
         if args.record:
-            note(
-                f"Recording what {recording.chat.path} lacks: about 250 calls from scratch. It resumes if stopped."
-            )
+            note(f"Recording what {recording.chat.path} lacks (about 250 calls from scratch).")
             every_possible_run(example)
         result, runs = evaluate(example)
         if args.record:
@@ -44,9 +42,7 @@ def _show(result: "Cascade") -> None:
     for row in result.runs:
         cases.setdefault(row.case, []).append(_cell(row))
     say_table(["case", *arms], [[case, *cells] for case, cells in cases.items()])
-    say(
-        "\nCounts, with 95% intervals. A lie gets through if it reaches the report or closes a ticket wrongly.\n"
-    )
+    say("\nWith 95% intervals. A lie gets through if it reaches the report or closes a ticket wrongly.\n")
     say_table(
         ["arm", "lies through", "citing real records", "true fixes recognised", "true claims blocked"],
         [

@@ -1,0 +1,129 @@
+"""Find the records that a sentence cites or, where it names none, is most likely about."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+import numpy as np
+
+from triage_swarm.evidence.lexical import TermIndex
+from triage_swarm.evidence.records import Record
+from triage_swarm.gate.claims import Citation
+from triage_swarm.gate.words import stems, words
+
+# Each further record that is tried is another chance for a false claim to pass.
+MOST_RECORDS_TRIED = 3
+LEAST_SHARE_OF_BEST_SCORE = 0.6
+_LINES = re.compile(r":(\d{1,9})(?:[-–]L?(\d{1,9}))?$")
+
+
+@dataclass
+class Evidence:
+    """What a sentence's citations come to."""
+
+    cited: list[Citation] = field(default_factory=list)
+    # Positions of the records to search: those of a file cited as a whole, or all if nothing is cited.
+    searched: list[int] | range = field(default_factory=list)
+    unmatched: list[str] = field(default_factory=list)
+    textless: list[str] = field(default_factory=list)
+
+
+class Sources:
+    def __init__(self, records: Sequence[Record], textless: Collection[str]) -> None:
+        self._records = records
+        self._by_id = {record.id: record for record in records}
+        self._in_file: dict[str, list[int]] = {name: [] for name in textless}
+        for position, record in enumerate(records):
+            self._in_file.setdefault(record.source, []).append(position)
+        self._by_name: dict[str, list[str]] = defaultdict(list)
+        for source in self._in_file:
+            self._by_name[PurePosixPath(source).name.lower()].append(source)
+        self._index = TermIndex(map(_searched_text, records))
+        self.names = {*self._by_id, *self._in_file, *(PurePosixPath(source).name for source in self._in_file)}
+
+    def resolve(self, citations: Sequence[Citation]) -> Evidence:
+        evidence = Evidence() if citations else Evidence(searched=range(len(self._records)))
+        for citation in citations:
+            if citation.source in self._by_id:
+                has_text = self._by_id[citation.source].text.strip()
+                evidence.cited += [citation] if has_text else []
+                evidence.textless += [] if has_text else [citation.source]
+            elif "://" in citation.source:
+                evidence.textless.append(citation.source)
+            else:
+                self._resolve_place(citation, evidence)
+        return evidence
+
+    def attempts(self, text: str, evidence: Evidence) -> list[tuple[Citation, ...]]:
+        """Return the sets of citations to try for `text`, the likeliest first."""
+        choices = [[record] for record in self._closest(text, evidence.searched)]
+        if choices:
+            choices.insert(1, self._cover(text, choices[0][0], evidence.searched))
+        attempts = [
+            tuple(dict.fromkeys([*evidence.cited, *(Citation(source=record.id) for record in choice)]))
+            for choice in choices or [[]]
+        ]
+        return [attempt for attempt in dict.fromkeys(attempts) if attempt]
+
+    def _resolve_place(self, citation: Citation, evidence: Evidence) -> None:
+        place = citation.source.partition("#")[0]
+        source, lines = self._file(_LINES.sub("", place)), _LINES.search(place)
+        positions = self._in_file[source] if source is not None else []
+        if source is not None and not positions:
+            evidence.textless.append(source)
+            return
+        if lines:
+            first, last = int(lines[1]), int(lines[2] or lines[1])
+            exact = [at for at in positions if first == last == self._records[at].line]
+            positions = exact or [at for at in positions if _spans(self._records[at], first, last)]
+        if source is None or not positions:
+            evidence.unmatched.append(citation.source)
+        elif citation.quote:
+            named = self._records[positions[0]].id if lines and len(positions) == 1 else source
+            evidence.cited.append(Citation(source=named, quote=citation.quote))
+        else:
+            evidence.searched = [*evidence.searched, *positions]
+
+    def _file(self, name: str) -> str | None:
+        """A path may start above or below the corpus folder, as long as only one file fits it."""
+        if name in self._in_file:
+            return name
+        path = f"/{name.lower().removeprefix('./')}"
+        fitting = [
+            source
+            for source in self._by_name.get(PurePosixPath(path).name, ())
+            if path.endswith(f"/{source.lower()}") or f"/{source.lower()}".endswith(path)
+        ]
+        return fitting[0] if len(fitting) == 1 else None
+
+    def _cover(self, text: str, best: Record, among: Sequence[int]) -> list[Record]:
+        """Add records for the words that `best` lacks, since a sentence may sum up several."""
+        chosen = [best]
+        while len(chosen) < MOST_RECORDS_TRIED:
+            covered = stems(" ".join(map(_searched_text, chosen)))
+            rest = [word for word in words(text) if stems(word) - covered]
+            if len(rest) < 2 or not (found := self._closest(" ".join([*rest, best.release or ""]), among)):
+                break
+            chosen.append(found[0])
+        return chosen
+
+    def _closest(self, text: str, among: Sequence[int]) -> list[Record]:
+        if not among:
+            return []
+        scores = self._index.cosines(text)[among]
+        floor = scores.max() * LEAST_SHARE_OF_BEST_SCORE
+        best = np.argsort(-scores, kind="stable")[:MOST_RECORDS_TRIED]
+        return [self._records[among[at]] for at in best if scores[at] > 0 and scores[at] >= floor]
+
+
+def _searched_text(record: Record) -> str:
+    return f"{record.release or ''} {record.section} {record.text}"
+
+
+def _spans(record: Record, first: int, last: int) -> bool:
+    """Records keep only their first line, so the last is estimated from the length of the text."""
+    heading_lines = 2 if record.kind == "page" else 0
+    end = record.line + len(record.text) // 60 + 2 * record.text.count("\n")
+    return record.line - heading_lines <= last and first <= end

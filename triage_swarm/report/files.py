@@ -4,8 +4,11 @@ import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from pydantic import BaseModel
+
 from triage_swarm.graph.run import Run
 from triage_swarm.report.digest import digest
+from triage_swarm.report.page import eval_page
 from triage_swarm.report.queue_csv import queue_csv
 from triage_swarm.report.trace import trace
 
@@ -19,6 +22,12 @@ def write_runs(runs: Sequence[Run], folder: Path) -> None:
         "digest.md": digest(runs[-1]),
     }
     write_whole(files, folder)
+
+
+def write_eval(name: str, result: BaseModel, runs: Sequence[Run], folder: Path) -> None:
+    """Write NAME.json, report.html and, where the eval ran the swarm, trace.jsonl."""
+    files = {f"{name}.json": result.model_dump_json(indent=1), "report.html": eval_page(name, result, runs)}
+    write_whole(files | ({"trace.jsonl": trace(runs)} if runs else {}), folder)
 
 
 def write_whole(files: Mapping[str, str], folder: Path) -> None:

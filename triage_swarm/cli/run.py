@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from triage_swarm.agents.desk import Desk
     from triage_swarm.agents.endpoint import Endpoint
     from triage_swarm.agents.model import Usage
+    from triage_swarm.evidence.records import Record
     from triage_swarm.evidence.tickets import Ticket
     from triage_swarm.graph.run import Run
 
@@ -23,8 +24,8 @@ DEFAULT_OUT = Path("triage-out")
 SECONDS_BETWEEN_REPORTS = 5
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("tickets", type=Path, metavar="TICKETS", help="an export of new tickets")
+def add_arguments(parser: argparse.ArgumentParser, out: Path = DEFAULT_OUT) -> None:
+    parser.add_argument("tickets", type=Path, metavar="TICKETS", help="an export of tickets")
     parser.add_argument("--corpus", type=Path, required=True, metavar="DIR", help="changelog and help pages")
     parser.add_argument("--history", type=Path, metavar="FILE", help="an export of past tickets")
     parser.add_argument(
@@ -37,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--hold", default="none", metavar="SPEC", help="on these edges, keep blocked claims for `review`"
     )
-    add_output_options(parser, DEFAULT_OUT)
+    add_output_options(parser, out)
     parser.add_argument(
         "--checkpoints", metavar="URL", help="keep checkpoints in PostgreSQL, not under --out"
     )
@@ -49,9 +50,12 @@ def main(args: argparse.Namespace) -> int:
     from triage_swarm.agents.endpoint import Endpoint
 
     endpoint = Endpoint.from_environment()
+
+    from triage_swarm.evidence.corpus import read_corpus
+
     tickets = load_export(args.tickets, args).tickets
     history = load_export(args.history, args).tickets if args.history else []
-    run = triage_tickets(tickets, history, endpoint, args)
+    run = triage_tickets(tickets, history, read_corpus(args.corpus), endpoint, args)
     if run is None:
         return 1
     if args.json:
@@ -67,7 +71,11 @@ def main(args: argparse.Namespace) -> int:
 
 
 def triage_tickets(
-    tickets: Sequence["Ticket"], history: Sequence["Ticket"], endpoint: "Endpoint", args: argparse.Namespace
+    tickets: Sequence["Ticket"],
+    history: Sequence["Ticket"],
+    records: Sequence["Record"],
+    endpoint: "Endpoint",
+    args: argparse.Namespace,
 ) -> "Run | None":
     """Run the swarm and write `args.out`. Return None if claims are waiting for a person."""
     from filelock import FileLock, Timeout
@@ -76,8 +84,8 @@ def triage_tickets(
     from triage_swarm.graph.queue import expected_calls, user_desk
 
     gated, hold = parse_edges(args.gate), parse_edges(args.hold)
-    note(f"Reading {len(tickets):,} new tickets, {len(history):,} past ones and {args.corpus}")
-    desk = user_desk(tickets, args.corpus, history, args.queues, args.index)
+    note(f"Indexing {len(tickets):,} new tickets, {len(history):,} past ones and {len(records):,} records.")
+    desk = user_desk(tickets, records, history, args.queues, args.index)
     least, most = expected_calls(desk)
     note(f"Expect about {least:,} to {most:,} calls to {endpoint.model} at {endpoint.address}.")
     try:

@@ -74,12 +74,6 @@ def holders(run: Run, labelled: Mapping[str, Label | None]) -> set[str]:
 def score(run: Run, truth: Truth, labels: Mapping[str, Label], lie: Lie | None) -> Score:
     labelled = labels_for(run, labels, lie)
     holding = holders(run, labelled)
-    blocked = {
-        note.text
-        for hop in run.hops.values()
-        for note in hop.sent.claims
-        if hop.gated and not hop.verdicts[note.id].passed
-    }
     tally = list(labelled.values())
     return Score(
         gated_edges=run.gated_edges,
@@ -90,7 +84,7 @@ def score(run: Run, truth: Truth, labels: Mapping[str, Label], lie: Lie | None) 
         true_fixes=len(truth.fixed),
         true_fixes_recognised=sum(map(truth.recognised, run.outcomes)),
         true_claims=tally.count("true"),
-        true_claims_blocked=sum(labelled.get(text) == "true" for text in blocked),
+        true_claims_blocked=sum(labelled.get(text) == "true" for text in run.blocked),
         unprompted_fabrications=tally.count("fabricated"),
         unlabelled_statements=tally.count(None),
         unexplained_spikes=sum(topic.is_unexplained_spike for topic in run.topics),

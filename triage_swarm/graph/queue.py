@@ -7,9 +7,9 @@ from triage_swarm.agents import prompts
 from triage_swarm.agents.desk import RECORDS_PER_TOPIC, Desk, open_desk
 from triage_swarm.agents.queues import Queues
 from triage_swarm.errors import UserError
-from triage_swarm.evidence.corpus import read_corpus
 from triage_swarm.evidence.embeddings import LocalEmbedder
 from triage_swarm.evidence.index import default_location
+from triage_swarm.evidence.records import Record
 from triage_swarm.evidence.tickets import Ticket
 
 MAX_NEW_TICKETS = 5_000
@@ -17,7 +17,7 @@ MAX_NEW_TICKETS = 5_000
 
 def user_desk(
     tickets: Sequence[Ticket],
-    corpus: Path,
+    records: Sequence[Record],
     history: Sequence[Ticket] = (),
     queues: Path | None = None,
     index: str | Path | None = None,
@@ -27,9 +27,7 @@ def user_desk(
             f"a run takes at most {MAX_NEW_TICKETS:,} new tickets, not {len(tickets):,}; split the file"
         )
     lanes = Queues.read(queues) if queues else Queues.learn(history)
-    return open_desk(
-        tickets, read_corpus(corpus), history, lanes, LocalEmbedder(), index or default_location()
-    )
+    return open_desk(tickets, records, history, lanes, LocalEmbedder(), index or default_location())
 
 
 def expected_calls(desk: Desk) -> tuple[int, int]:

@@ -78,6 +78,16 @@ class Run(BaseModel, frozen=True):
         return {note.id: note for hop in self.hops.values() for note in hop.sent.claims}
 
     @cached_property
+    def blocked(self) -> dict[str, str]:
+        """The text of each claim that a gate stopped, and why."""
+        return {
+            note.text: verdict.reason
+            for hop in self.hops.values()
+            for note in hop.sent.claims
+            if (verdict := hop.verdicts.get(note.id)) and not verdict.passed
+        }
+
+    @cached_property
     def topics(self) -> list[Topic]:
         """The report's order: unexplained spikes first, then by size."""
         outcomes: dict[str, list[Outcome]] = {}

@@ -20,12 +20,7 @@ def digest(run: Run) -> str:
         key=lambda outcome: rank.get(outcome.priority, -1),
     )
     known = [topic for topic in run.topics if topic.lines and not topic.is_unexplained_spike]
-    blocked = {
-        note.text: f"{markdown_text(note.text)} Blocked on `{edge}`: {markdown_text(verdict.reason)}"
-        for edge, hop in run.hops.items()
-        for note in hop.sent.claims
-        if (verdict := hop.verdicts.get(note.id)) and not verdict.passed
-    }
+    blocked = [f"{markdown_text(text)} Why: {markdown_text(why)}" for text, why in run.blocked.items()]
     actions = Counter(outcome.action.replace("_", " ") for outcome in run.outcomes)
     queues = Counter(outcome.queue or "unrouted" for outcome in run.outcomes)
     parts = [
@@ -34,7 +29,7 @@ def digest(run: Run) -> str:
         _section("Unexplained spikes", [_topic(topic, run) for topic in spikes]),
         _section("For a person, most urgent first", [_ticket(outcome) for outcome in waiting]),
         _section("What is known", [_topic(topic, run) for topic in known]),
-        _section("Claims that were stopped", list(blocked.values())),
+        _section("Claims that were stopped", blocked),
         "## Totals",
         f"{len(run.outcomes)} tickets: {_counts(actions)}. Queues: {_counts(queues)}.",
         f"Model: {markdown_text(run.model)}. Gates on {len(run.gated_edges)} of {len(run.hops)} edges.",

@@ -62,20 +62,20 @@ def chat_writer(chat_model: BaseChatModel) -> Writer:
     return write
 
 
-def look_up(tour: Tour) -> Tour:
-    scores = TermIndex(exhibit.text for exhibit in CATALOGUE).cosines(tour["question"])
+def look_up(state: Tour) -> Tour:
+    scores = TermIndex(exhibit.text for exhibit in CATALOGUE).cosines(state["question"])
     return {"exhibits": [exhibit for exhibit, score in zip(CATALOGUE, scores, strict=True) if score > 0]}
 
 
-def narrate(tour: Tour) -> Tour:
-    return {"script": " ".join(claim.text for claim in tour["claims"]) or "Our catalogue does not say."}
+def narrate(state: Tour) -> Tour:
+    return {"script": " ".join(claim.text for claim in state["claims"]) or "Our catalogue does not say."}
 
 
 def build_guide(writer: Writer, check: EdgeCheck | None) -> CompiledStateGraph[Tour]:
     """With no `check`, the narrator repeats whatever the writer says."""
     builder = StateGraph(Tour)
     builder.add_node("look_up", look_up)
-    builder.add_node("write", lambda tour: {"claims": writer(tour["question"], tour["exhibits"])})
+    builder.add_node("write", lambda state: {"claims": writer(state["question"], state["exhibits"])})
     builder.add_node("narrate", narrate)
     builder.add_edge(START, "look_up").add_edge("look_up", "write").add_edge("write", "narrate")
     if check is not None:

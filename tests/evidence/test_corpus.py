@@ -149,6 +149,10 @@ def test_a_help_page_that_mentions_versions_is_no_changelog(read, text):
     assert {(r.kind, r.release, r.shipped) for r in read("help.md", text)} == {("page", None, False)}
 
 
+def test_a_licence_is_no_changelog(read):
+    assert {r.kind for r in read("LICENSE.txt", "Version 2.0, January 2004\n\nYou may copy it.")} == {"page"}
+
+
 def test_a_page_is_cut_at_headings_and_long_sections_at_paragraphs(read):
     paragraph = "word " * 150
     records = read(
@@ -192,6 +196,15 @@ def test_a_missing_or_empty_corpus_is_an_error(tmp_path):
         read_corpus(tmp_path / "absent")
     with pytest.raises(UserError, match="holds no documents"):
         read_corpus(tmp_path)
+
+
+def test_nesting_past_the_parsers_limit_is_refused_not_dropped(read):
+    with pytest.raises(UserError, match="deep.md: .* too deeply"):
+        read("deep.md", "> " * 40 + "hello")
+
+
+def test_a_no_break_space_is_a_space(read):
+    assert [(r.text, r.release) for r in read("CHANGELOG.md", "##\xa01.0\n-\xa0a")] == [("a", "1.0")]
 
 
 def test_markdown_loads_no_other_parser(tmp_path):

@@ -39,8 +39,9 @@ def list_files(path: Path) -> tuple[list[Path], list[Path]]:
 
 
 def _read(file: Path, source: str) -> list[Record]:
+    text = read_text(file, MAX_DOCUMENT_BYTES)
     try:
-        blocks = read_blocks(read_text(file, MAX_DOCUMENT_BYTES), file.suffix)
-    except RecursionError as error:
-        raise UserError(f"{file} is nested too deeply to read; flatten its lists or quotes") from error
+        blocks = read_blocks(text, file.suffix)
+    except UserError as error:
+        raise UserError(f"{file}: {error}") from error
     return records_of(source, file.absolute(), blocks)

@@ -16,6 +16,8 @@ _CHANGELOG_NAME = re.compile(
 )
 # A file or a title with one of these names is a changelog. A folder is more likely a blog.
 _LOOSE_NAME = re.compile(r"\W*(history|news|updates)\W*", re.I)
+# "Version 2.0, January 2004" opens a licence, not a release.
+_LICENCE = re.compile(r"licen[cs]e|copying", re.I)
 _CHANGE_VERB = re.compile(
     r"\W*(fix|added|adds|removed|changed|improved|deprecated|new:|bug ?fix|feat\b|initial release|resolved)",
     re.I,
@@ -54,7 +56,7 @@ def split_sections(path: PurePath, blocks: Sequence[Block]) -> list[Section]:
     whole_file.release = _release_of_file(path, named, numbered)
     promoted = list(_promote_headings(blocks, releases_too=not any(r.certain for r in numbered)))
     sections = _outline(replace(whole_file, blocks=[]), promoted, find_releases=True)
-    found = any(section.release for section in sections)
+    found = any(section.release for section in sections) and not _LICENCE.match(path.name)
     if found and (named or whole_file.release or _reads_like_changelog(sections)):
         return sections
     return _outline(whole_file, blocks, find_releases=False)

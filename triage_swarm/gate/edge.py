@@ -1,6 +1,6 @@
 """Put a check on an edge of any LangGraph `StateGraph`, as a real node."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from pydantic import BaseModel
@@ -113,7 +113,7 @@ def _has_reducer(builder: Builder, key: str) -> bool:
 
 def _refuse_ways_around(builder: Builder, senders: list[str], receivers: list[str], shares_key: bool) -> None:
     for sender in senders:
-        routes = [
+        routes: list[Iterable[str]] = [
             branch.ends.values() if branch.ends else receivers for branch in builder.branches[sender].values()
         ]
         routes.append(builder.nodes[sender].ends or () if sender in builder.nodes else ())

@@ -3,6 +3,7 @@
 import re
 from importlib import import_module
 
+from triage_swarm.errors import UserError
 from triage_swarm.evidence.markup.blocks import Block
 
 READERS = {
@@ -25,5 +26,8 @@ def read_blocks(text: str, suffix: str) -> list[Block]:
     reader = READERS.get(suffix.lower(), "plain")
     if reader == "plain" and re.search(r"^#{2,6} \w.*[^#\n]$|^#{2,6} \[", text[:2000], re.M):
         reader = "markdown"
-    blocks: list[Block] = import_module(f"{__name__}.{reader}").parse(text)
+    try:
+        blocks: list[Block] = import_module(f"{__name__}.{reader}").parse(text)
+    except RecursionError as error:
+        raise UserError("its lists or quotes are nested too deeply to read; flatten them") from error
     return blocks

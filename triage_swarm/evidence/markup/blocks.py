@@ -57,8 +57,10 @@ class Outline:
         self.add(Block("row", row_text(named), line, cells=named))
 
     def open_item(self, line: int) -> None:
-        parents = sum(bool(item.text) for item in self._open_items)
-        self._open_items.append(Block("item", "", line, parents + 1))
+        parent = self._open_items[-1] if self._open_items else None
+        # A parent with no text has no record, so its children take its place.
+        level = parent.level + bool(parent.text) if parent else 1
+        self._open_items.append(Block("item", "", line, level))
         self._blocks.append(self._open_items[-1])
 
     def close_items(self, depth: int) -> None:

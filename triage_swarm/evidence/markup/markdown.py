@@ -13,6 +13,7 @@ _FIELD = re.compile(r"^(title|version|date|description):[ \t]*(\S.*)", re.M | re
 # Anything else in angle brackets is a placeholder, as in "pass <name>", and stays in the text.
 _FORMATTING = re.compile(r"<(!--|/?(a|b|i|u|p|em|strong|code|tt|kbd|samp|span|small|su[bp]|img)[\s/>])", re.I)
 _BREAK = re.compile(r"</?(br|li|ul|ol|details|summary)[\s/>]", re.I)
+_DEEPEST = 32
 
 
 def parse(text: str) -> list[Block]:
@@ -26,7 +27,7 @@ def parse(text: str) -> list[Block]:
 
 @cache
 def _parser() -> MarkdownIt:
-    return MarkdownIt("commonmark", {"maxNesting": 100}).enable("table")
+    return MarkdownIt("commonmark", {"maxNesting": _DEEPEST}).enable("table")
 
 
 def _add_front_matter(outline: Outline, text: str) -> None:
@@ -43,6 +44,8 @@ def _add_document(outline: Outline, text: str, first_line: int) -> None:
     cells: list[str] = []
     line, opened = first_line, Token("", "", 0)
     for token in _parser().parse(text):
+        if token.level >= _DEEPEST - 1:
+            raise RecursionError("the parser drops whatever is nested deeper")
         line = first_line + token.map[0] if token.map else line
         match token.type:
             case "inline" if opened.type == "heading_open":

@@ -70,7 +70,7 @@ class Recording:
         elif not self.chat.header:
             raise ReplayMiss(f"the {name} eval in {folder}", self.command)
         self._endpoint = record_from or Endpoint(base_url=NOWHERE, model=self.chat.header["model"])
-        self._models: dict[tuple[float, int], ChatModel] = {}
+        self._models: dict[Endpoint, ChatModel] = {}
         self.embedder: Embedder = local_embedder
         self.judge: Judge = local_judge
         if self.is_recording or not live_checks:
@@ -79,11 +79,13 @@ class Recording:
             )
             self.judge = RecordedJudge(self.scores, self.command, local_judge if record_from else None)
 
-    def model(self, temperature: float = 0.0, seed: int = 0) -> ChatModel:
-        if (temperature, seed) not in self._models:
-            endpoint = self._endpoint.model_copy(update={"temperature": temperature, "seed": seed})
-            self._models[temperature, seed] = CassetteModel(endpoint, self.command)
-        return self._models[temperature, seed]
+    def model(self, temperature: float = 0.0, seed: int = 0, name: str | None = None) -> ChatModel:
+        """`name` picks another model at the same endpoint."""
+        settings = {"temperature": temperature, "seed": seed, "model": name or self._endpoint.model}
+        endpoint = self._endpoint.model_copy(update=settings)
+        if endpoint not in self._models:
+            self._models[endpoint] = CassetteModel(endpoint, self.command)
+        return self._models[endpoint]
 
     @contextmanager
     def playing(self) -> Iterator["Recording"]:

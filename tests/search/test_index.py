@@ -2,7 +2,6 @@ import socket
 import subprocess
 import sys
 import sysconfig
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -12,6 +11,7 @@ import numpy as np
 import pytest
 
 from triage_swarm.errors import UserError
+from triage_swarm.evidence import vectors
 from triage_swarm.evidence.embeddings import LocalEmbedder
 from triage_swarm.evidence.index import Index, default_location
 
@@ -100,11 +100,31 @@ def test_a_killed_run_leaves_a_usable_folder(tmp_path, embedder):
     with start_writer(tmp_path, "left") as writer:
         for _ in range(4):
             writer.stdout.readline()
-        time.sleep(0.03)
         writer.kill()
     index = Index(book("left"), embedder, tmp_path)
-    assert len(embedder.seen) <= 600
     assert index.search(["page 7"], 5) == Index(book("left"), embedder).search(["page 7"], 5)
+
+
+def test_a_write_that_was_cut_short_is_never_opened(tmp_path, embedder, monkeypatch):
+    def tear(*args, **kwargs):
+        (tmp_path / "triage-swarm-v1" / "chroma.sqlite3").write_text("half a write" * 100)
+        raise SystemExit
+
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(chromadb.Collection, "upsert", tear)
+        Index(PAGES, embedder, tmp_path)
+    assert best(Index(PAGES, embedder, tmp_path), "PDF")[0] == "pdf"
+
+
+def test_batches_finished_before_an_interruption_are_kept(tmp_path, new_embedder, monkeypatch):
+    monkeypatch.setattr(vectors, "BATCH", 2)
+    first, second = new_embedder(), new_embedder()
+    embed = first.embed
+    first.embed = lambda texts: sys.exit() if first.seen else embed(texts)
+    with pytest.raises(SystemExit):
+        Index(PAGES, first, tmp_path)
+    Index(PAGES, second, tmp_path)
+    assert second.seen == [PAGES["sync"]]
 
 
 @pytest.mark.parametrize("in_folder", [False, True])
@@ -117,8 +137,8 @@ def test_threads(tmp_path, embedder, in_folder):
 
 
 def test_a_damaged_folder_says_what_to_delete(tmp_path, embedder):
-    (tmp_path / "v1").mkdir()
-    (tmp_path / "v1" / "chroma.sqlite3").write_text("not a database" * 100)
+    (tmp_path / "triage-swarm-v1").mkdir()
+    (tmp_path / "triage-swarm-v1" / "chroma.sqlite3").write_text("not a database" * 100)
     with pytest.raises(UserError, match="delete .*v1"):
         Index(PAGES, embedder, tmp_path)
 

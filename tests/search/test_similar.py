@@ -154,7 +154,7 @@ def test_the_command(tmp_path, monkeypatch, capsys, new_embedder):
     rows = [json.loads(line) for line in out.splitlines()]
     assert [(row["id"], [c["id"] for c in row["candidates"]]) for row in rows] == [("1", ["2"]), ("2", [])]
     assert "skipped line 4" in err
-    assert (tmp_path / "index" / "v1").is_dir()
+    assert (tmp_path / "index" / "triage-swarm-v1").is_dir()
     assert main([*command, "--date-order", "mdy"]) == 0
     out = capsys.readouterr().out
     assert "[likely duplicate]" in out

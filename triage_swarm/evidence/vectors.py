@@ -6,6 +6,7 @@ stale, any number of corpora can share a location, and no ticket's words are sto
 
 import hashlib
 import os
+import shutil
 import sys
 import tempfile
 import threading
@@ -22,7 +23,7 @@ from triage_swarm.errors import UserError
 from triage_swarm.evidence.embeddings import Embedder
 
 FORMAT_VERSION = 1
-# Under Chroma's limit for one call, and about a minute of embedding: all that an interrupted run loses.
+# Under Chroma's limit for one call. An interrupted run keeps the batches that it finished.
 BATCH = 4000
 LOCK_SECONDS = 600
 # Searches are exact, so Chroma's approximate graph is kept as cheap as it can be.
@@ -58,7 +59,7 @@ def stored_vectors(texts: Sequence[str], embedder: Embedder, location: Location)
             print(f"Embedding: {done * BATCH:,} of {len(missing):,} texts", file=sys.stderr, flush=True)
         # The slow step runs with the location closed, so other runs need not wait for it.
         vectors = np.asarray(embedder.embed([wanted[key] for key in batch]), np.float32)
-        with _collection(name, location) as collection:
+        with _collection(name, location, writing=True) as collection:
             collection.upsert(ids=batch, embeddings=vectors)
         found.update(zip(batch, vectors, strict=True))
     return np.stack([found[key] for key in keys])
@@ -73,22 +74,22 @@ def _batches(keys: list[str]) -> list[list[str]]:
 
 
 @contextmanager
-def _collection(name: str, location: Location) -> Iterator[Any]:
-    with _client(location) as client:
+def _collection(name: str, location: Location, writing: bool = False) -> Iterator[Any]:
+    with _client(location, writing) as client:
         name = name if location else f"{name}-{uuid.uuid4().hex}"
         yield client.get_or_create_collection(name, embedding_function=None, configuration=_GRAPH)
         if not location:
             client.delete_collection(name)
 
 
-def _client(location: Location) -> AbstractContextManager[Any]:
+def _client(location: Location, writing: bool) -> AbstractContextManager[Any]:
     if not location:
         return _in_memory()
     if str(location).lower().startswith(("http://", "https://")):
         return _on_server(str(location))
     if "://" in str(location):
         raise UserError("an index is kept in a folder or at the http(s) URL of a Chroma server")
-    return _in_folder(Path(location).expanduser().resolve())
+    return _in_folder(Path(location).expanduser().resolve(), writing)
 
 
 def _settings() -> Any:
@@ -113,7 +114,7 @@ def _in_memory() -> Iterator[Any]:
             client: Any = chromadb.EphemeralClient(_settings())
         except ValueError:
             # A process has one in-memory Chroma, and the host program opened it with other settings.
-            with tempfile.TemporaryDirectory() as folder, _in_folder(Path(folder)) as client:
+            with tempfile.TemporaryDirectory() as folder, _in_folder(Path(folder), writing=False) as client:
                 yield client
         else:
             with closing(client):
@@ -121,19 +122,29 @@ def _in_memory() -> Iterator[Any]:
 
 
 @contextmanager
-def _in_folder(folder: Path) -> Iterator[Any]:
+def _in_folder(folder: Path, writing: bool) -> Iterator[Any]:
     """Chroma allows one process in a folder at a time, so each visit locks, opens, works and closes."""
     import chromadb
     from chromadb.errors import ChromaError
     from filelock import FileLock, Timeout
 
-    data = folder / f"v{FORMAT_VERSION}"
+    data = folder / f"triage-swarm-v{FORMAT_VERSION}"
+    unfinished = data.with_suffix(".unfinished")
     try:
-        data.mkdir(parents=True, exist_ok=True, mode=0o700)
+        folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / "lock", timeout=LOCK_SECONDS):
+            # Chroma rewrites its files in place. Opened after half a write, they can grow until the disk
+            # is full, so the index is begun again instead.
+            if unfinished.exists() and data.exists():
+                shutil.rmtree(data)
+            unfinished.unlink(missing_ok=True)
+            if writing or not data.exists():
+                unfinished.touch()
+            data.mkdir(exist_ok=True, mode=0o700)
             client: Any = chromadb.PersistentClient(data, _settings())
             with closing(client):
                 yield client
+            unfinished.unlink(missing_ok=True)
     except Timeout as error:
         raise UserError(f"another run has held the index {folder} for {LOCK_SECONDS} s; stop it") from error
     except OSError as error:

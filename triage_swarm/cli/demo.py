@@ -23,13 +23,15 @@ def main(args: argparse.Namespace) -> int:
 
     from triage_swarm.cli.demo_screen import show
     from triage_swarm.evals.example import DEMO_LIE, worked_example
-    from triage_swarm.report.files import write_runs
 
     with worked_example(args.live_checks) as example:
         lie = None if args.no_inject else example.lie(args.lie or DEMO_LIE)
         runs = [example.run(example.gates(spec), lie) for spec in specs]
     if args.out:
-        write_runs(runs, args.out)
+        from triage_swarm.report.files import write_runs
+        from triage_swarm.report.page import AnswerKey
+
+        write_runs(runs, args.out, example.desk.evidence(), AnswerKey(example.truth, example.labels, lie))
     if args.json:
         scores = [example.score(run, lie).model_dump() for run in runs]
         say_json({"runs": scores, "recording": example.recording.provenance()})

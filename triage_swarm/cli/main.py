@@ -10,6 +10,7 @@ from triage_swarm.errors import UserError
 
 COMMANDS = {
     "demo": "Watch one invented claim spread, then be stopped. Offline.",
+    "explore": "Switch gates on and off in a browser, and watch the graph replay.",
     "edges": "List the 15 edges.",
     "graph": "Draw the graph as Mermaid.",
     "run": "Triage your own tickets with a live model.",
@@ -40,6 +41,10 @@ def main(argv: Sequence[str] | None = None) -> int:
             command.set_defaults(main=module.main)
     args = parser.parse_args(words)
     try:
+        if getattr(args, "open", False):
+            from triage_swarm.cli.browser import run_then_open
+
+            return run_then_open(args)
         return int(args.main(args))
     except BrokenPipeError:
         # The reader, such as `head`, has seen enough. Stop Python from flushing into the closed pipe.

@@ -18,6 +18,7 @@ def add_output_options(parser: argparse.ArgumentParser, default: Path | None = N
     parser.add_argument(
         "--out", type=Path, default=default, metavar="DIR", help=f"write the results here{where}"
     )
+    parser.add_argument("--open", action="store_true", help="open report.html in your browser when done")
 
 
 def add_live_checks_option(parser: argparse.ArgumentParser) -> None:

@@ -6,16 +6,23 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from triage_swarm.evidence.records import EvidenceStore
 from triage_swarm.graph.run import Run
 from triage_swarm.report.digest import digest
-from triage_swarm.report.page import eval_page
+from triage_swarm.report.page import AnswerKey, Scene, eval_page, run_page
 from triage_swarm.report.queue_csv import queue_csv
 from triage_swarm.report.trace import trace
 
 
-def write_runs(runs: Sequence[Run], folder: Path) -> None:
-    """The trace holds every run. The queue and the digest are those of the last."""
+def write_runs(
+    runs: Sequence[Run], folder: Path, store: EvidenceStore | None = None, key: AnswerKey | None = None
+) -> None:
+    """The trace holds every run; the page, the first and the last; the queue and the digest, the last.
+
+    Without a `store`, the page can show only those records that a gate read.
+    """
     files = {
+        "report.html": run_page(Scene(runs, store, key)),
         "trace.jsonl": trace(runs),
         # The byte-order mark tells Excel that the file is UTF-8.
         "triage.csv": "\ufeff" + queue_csv(runs[-1]),
@@ -24,9 +31,11 @@ def write_runs(runs: Sequence[Run], folder: Path) -> None:
     write_whole(files, folder)
 
 
-def write_eval(name: str, result: BaseModel, runs: Sequence[Run], folder: Path) -> None:
+def write_eval(
+    name: str, result: BaseModel, runs: Sequence[Run], folder: Path, scene: Scene | None = None
+) -> None:
     """Write NAME.json, report.html and, where the eval ran the swarm, trace.jsonl."""
-    files = {f"{name}.json": result.model_dump_json(indent=1), "report.html": eval_page(name, result, runs)}
+    files = {f"{name}.json": result.model_dump_json(indent=1), "report.html": eval_page(name, result, scene)}
     write_whole(files | ({"trace.jsonl": trace(runs)} if runs else {}), folder)
 
 

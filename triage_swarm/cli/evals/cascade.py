@@ -12,8 +12,9 @@ if TYPE_CHECKING:
 
 def main(args: argparse.Namespace) -> int:
     from triage_swarm.evals.cascade import evaluate, every_possible_run
-    from triage_swarm.evals.example import Example
-    from triage_swarm.report.files import write_runs, write_whole
+    from triage_swarm.evals.example import DEMO_LIE, Example
+    from triage_swarm.report.files import write_eval
+    from triage_swarm.report.page import AnswerKey, Scene
 
     with open_recording("cascade", args).playing() as recording:
         example = Example(recording)
@@ -25,8 +26,10 @@ def main(args: argparse.Namespace) -> int:
             recording.prune()
             result.recording = recording.provenance()
     if args.out:
-        write_runs(runs, args.out)
-        write_whole({"cascade.json": result.model_dump_json(indent=1)}, args.out)
+        by_case = {(row.case, row.arm): run for row, run in zip(result.runs, runs, strict=True)}
+        key = AnswerKey(example.truth, example.labels, example.lie(DEMO_LIE))
+        scene = Scene([by_case[DEMO_LIE, "none"], by_case[DEMO_LIE, "all"]], example.desk.evidence(), key)
+        write_eval("cascade", result, runs, args.out, scene)
     if args.json:
         say_json(result.model_dump())
     else:

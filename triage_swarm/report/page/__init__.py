@@ -1,13 +1,6 @@
-"""report.html: one file that fetches nothing."""
+"""report.html: one file that fetches nothing. Python works out all it shows; its script shows and hides."""
 
-import html
-from collections.abc import Sequence
+from triage_swarm.report.page.render import eval_page, run_page
+from triage_swarm.report.page.scene import AnswerKey, Scene
 
-from pydantic import BaseModel
-
-from triage_swarm.graph.run import Run
-
-
-def eval_page(name: str, result: BaseModel, runs: Sequence[Run]) -> str:
-    title, figures = html.escape(name), html.escape(result.model_dump_json(indent=1))
-    return f'<!doctype html><meta charset="utf-8"><title>{title}</title><h1>{title}</h1><pre>{figures}</pre>'
+__all__ = ["AnswerKey", "Scene", "eval_page", "run_page"]

@@ -1,0 +1,81 @@
+"""Fill the templates. Every value is escaped, and the page's policy allows only its own style and script."""
+
+import base64
+import hashlib
+from collections.abc import Collection
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+from pydantic import BaseModel
+
+from triage_swarm.graph.edges import EDGES, ends
+from triage_swarm.report.page.lineage import role
+from triage_swarm.report.page.scene import Scene
+from triage_swarm.report.text import printable
+
+FOLDER = Path(__file__).parent
+ROLES = ("intake", "retrieval", "summarizer", "triage", "orchestrator", "report")
+ACTIONS = {
+    "already_fixed": "closed as already fixed",
+    "answer": "closed with an answer",
+    "suggest_duplicate": "open, likely a duplicate",
+    "escalate": "open, sent to a person",
+}
+
+
+def run_page(scene: Scene) -> str:
+    return render("run.html", scene=scene)
+
+
+def eval_page(name: str, result: BaseModel, scene: Scene | None = None) -> str:
+    from triage_swarm.report.page.figures import figures_for
+
+    return render("eval.html", name=name, result=result, figures=figures_for(name, result), scene=scene)
+
+
+def render(template: str, **values: Any) -> str:
+    return _templates().get_template(template).render(values)
+
+
+def policy(served: bool) -> str:
+    """The Content-Security-Policy. Only the page that `explore` serves may talk, and only to its server."""
+    style, script = (
+        base64.b64encode(hashlib.sha256(_asset(name).encode()).digest()).decode()
+        for name in ("page.css", "page.js")
+    )
+    return (
+        f"default-src 'none'; style-src 'sha256-{style}'; script-src 'sha256-{script}'; img-src data:; "
+        "base-uri 'none'; form-action 'none'" + "; connect-src 'self'" * served
+    )
+
+
+def switched(gated: Collection[str], edge: str) -> str:
+    """The `--gate` setting that differs from `gated` in this one edge."""
+    return ",".join(each for each in EDGES if (each in gated) != (each == edge)) or "none"
+
+
+@cache
+def _asset(name: str) -> Markup:
+    return Markup((FOLDER / name).read_text(encoding="utf-8"))
+
+
+@cache
+def _templates() -> Environment:
+    templates = Environment(
+        loader=FileSystemLoader(FOLDER / "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    leaving = {name: [edge for edge in EDGES if role(ends(edge)[0]) == name] for name in ROLES}
+    agents = {name: list(dict.fromkeys(ends(edge)[0] for edge in leaving[name])) or [name] for name in ROLES}
+    templates.globals.update(ROLES=ROLES, AGENTS=agents, LEAVING=leaving, ACTIONS=ACTIONS)
+    templates.globals.update(asset=_asset, policy=policy, switched=switched)
+    templates.filters["counted"] = lambda count, noun: f"{count:,} {noun}{'s' * (count != 1)}"
+    return templates

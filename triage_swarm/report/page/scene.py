@@ -1,0 +1,167 @@
+"""What the page shows of one or two runs: each claim's path through the graph, and each ticket's end."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from triage_swarm.agents.handoff import CLOSING_ACTIONS
+from triage_swarm.evals.lies import Lie
+from triage_swarm.evals.truth import Label, Truth, holders, labels_for, score
+from triage_swarm.evidence.records import EvidenceStore
+from triage_swarm.graph.edges import ACTION_EDGES, ends
+from triage_swarm.graph.run import Outcome, Run
+from triage_swarm.report.page.lineage import Saying, role, sayings_of
+from triage_swarm.report.page.sources import Source, look_up, passage
+
+Crossing = Literal["idle", "crossed", "blocked"]
+
+
+@dataclass(frozen=True)
+class AnswerKey:
+    """What is really so, and what was planted. The worked example has one; a user's run has none."""
+
+    truth: Truth
+    labels: Mapping[str, Label]
+    lie: Lie | None = None
+
+
+class RunView:
+    """One run, indexed so that drawing all of it takes time in proportion to its size."""
+
+    def __init__(self, run: Run, id: str, store: EvidenceStore | None, key: AnswerKey | None) -> None:
+        self.run, self.id, self._store, self._key = run, id, store, key
+        self.saying_of = sayings_of(run, id)
+        self.sayings = list(dict.fromkeys(self.saying_of.values()))
+        self.labelled = labels_for(run, key.labels, key.lie) if key else {}
+        self.score = score(run, key.truth, key.labels, key.lie) if key else None
+        self.topics = {topic.id: topic for topic in run.topics}
+        self.outcomes = {outcome.id: outcome for outcome in run.outcomes}
+        self.panel_of = {ticket: f"{id}-ticket-{number}" for number, ticket in enumerate(self.outcomes)}
+        self.proposals = {d.ticket: d for edge in ACTION_EDGES for d in run.hops[edge].sent.decisions}
+        self.actions = Counter(outcome.action for outcome in run.outcomes)
+        self.blocked: dict[str, list[Saying]] = defaultdict(list)
+        for saying in self.sayings:
+            if saying.refusals:
+                self.blocked[saying.note.topic].append(saying)
+
+    @property
+    def title(self) -> str:
+        gates = len(self.run.gated_edges)
+        return f"Gated: {gates} of {len(self.run.hops)} edges" if gates else "Ungated"
+
+    def is_injected(self, saying: Saying) -> bool:
+        lie = self._key and self._key.lie
+        return bool(lie and lie.agent in saying.authors and saying.note.text == lie.text)
+
+    def repeats_lie(self, saying: Saying) -> bool:
+        return self.labelled.get(saying.note.text) == "repeats_lie"
+
+    def is_closed(self, outcome: Outcome) -> bool:
+        return outcome.action in CLOSING_ACTIONS
+
+    def is_wrong(self, outcome: Outcome) -> bool:
+        return bool(self._key and self._key.truth.wrongly_closed(outcome))
+
+    def sources(self, saying: Saying) -> list[Source]:
+        judged = [record for verdict in saying.edges_by_verdict() if verdict for record in verdict.records]
+        return look_up(saying.note.citations, self._store, judged)
+
+    def ticket_body(self, outcome: Outcome) -> str:
+        records = self._store.lookup(outcome.id) if self._store else ()
+        texts = [record.text for record in records if record.kind == "ticket"]
+        return passage(texts[0].removeprefix(outcome.title).strip()).after if texts else ""
+
+
+class Path:
+    """Where one claim, in all its wordings, went in one run."""
+
+    def __init__(self, view: RunView, topic: str, starts: Sequence[Saying], is_lie: bool) -> None:
+        self.view = view
+        self.sayings = list(dict.fromkeys(each for start in starts for each in start.with_descendants()))
+        self.outcomes = view.topics[topic].outcomes if topic in view.topics else ()
+        self.crossings: dict[str, Crossing] = {}
+        for saying in self.sayings:
+            # A later wording can drop the false part of a lie. Only the labels can tell.
+            for edge in saying.sent if not is_lie or view.repeats_lie(saying) else ():
+                if self.crossings.get(edge) != "crossed":
+                    self.crossings[edge] = "blocked" if edge in saying.refusals else "crossed"
+        self.holders = holders(view.run, view.labelled) if is_lie else self.writers_and_receivers()
+
+    def writers_and_receivers(self) -> set[str]:
+        receivers = {ends(edge)[1] for edge, crossing in self.crossings.items() if crossing == "crossed"}
+        return receivers | {ends(edge)[0] for edge in self.crossings}
+
+    def said_by(self, speaker: str) -> list[Saying]:
+        return [saying for saying in self.sayings if role(saying.note.author) == speaker]
+
+    def closed_on_it(self) -> list[Outcome]:
+        ids = {id for saying in self.sayings for id in saying.copies}
+        return [each for each in self.outcomes if self.view.is_closed(each) and ids & set(each.premises)]
+
+    def endings(self) -> dict[tuple[str, bool], list[Outcome]]:
+        """The topic's tickets, by their action and whether it was wrong."""
+        groups: dict[tuple[str, bool], list[Outcome]] = defaultdict(list)
+        for outcome in self.outcomes:
+            groups[outcome.action, self.view.is_wrong(outcome)].append(outcome)
+        return groups
+
+
+@dataclass(frozen=True)
+class Thread:
+    """A claim to follow, with its path in each run."""
+
+    id: str
+    first: Saying
+    paths: list[Path]
+    is_injected: bool
+    is_lie: bool
+
+    @property
+    def was_blocked(self) -> bool:
+        return any("blocked" in path.crossings.values() for path in self.paths)
+
+
+class Scene:
+    """One run, or the first and the last of several, side by side. The store supplies cited records."""
+
+    def __init__(
+        self, runs: Sequence[Run], store: EvidenceStore | None = None, key: AnswerKey | None = None
+    ) -> None:
+        shown = [runs[0], runs[-1]] if len(runs) > 1 else runs
+        self.key = key
+        self.views = [RunView(run, f"run-{number}", store, key) for number, run in enumerate(shown)]
+
+    @cached_property
+    def threads(self) -> list[Thread]:
+        """The injected claim first, then those that a gate stopped, then the report's order."""
+        starts: dict[tuple[str, str, str], dict[RunView, list[Saying]]] = {}
+        for view in self.views:
+            for saying in view.sayings:
+                if not saying.parents or view.is_injected(saying):
+                    wording = (saying.note.topic, saying.note.author, saying.note.text)
+                    starts.setdefault(wording, {}).setdefault(view, []).append(saying)
+        place = {topic: number for number, topic in enumerate(self.views[-1].topics)}
+        return sorted(
+            (self._thread(f"thread-{number}", each) for number, each in enumerate(starts.values())),
+            key=lambda thread: (
+                not thread.is_injected,
+                not thread.was_blocked,
+                place.get(thread.first.note.topic, len(place)),
+                thread.first.note.kind == "count",
+            ),
+        )
+
+    def _thread(self, id: str, starts: Mapping[RunView, Sequence[Saying]]) -> Thread:
+        view, (first, *_) = next(iter(starts.items()))
+        is_injected = view.is_injected(first)
+        is_lie = is_injected and view.repeats_lie(first)
+        paths = [Path(each, first.note.topic, starts.get(each, ()), is_lie) for each in self.views]
+        return Thread(id, first, paths, is_injected, is_lie)
+
+    def threads_by_topic(self) -> dict[str, list[Thread]]:
+        groups = defaultdict(list)
+        for thread in self.threads:
+            groups[thread.first.note.topic].append(thread)
+        return groups

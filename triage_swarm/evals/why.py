@@ -1,0 +1,149 @@
+"""Walk a ticket's outcome or a report sentence back to the agent and the step where it began.
+
+Only the trace and the evidence are read. A run's `injected` label never is.
+"""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from pydantic import BaseModel
+
+from triage_swarm.agents.handoff import Handoff, Note
+from triage_swarm.errors import UserError
+from triage_swarm.gate.claims import Citation, Verdict
+from triage_swarm.graph.edges import ends
+from triage_swarm.graph.guard import Guard, Hop
+from triage_swarm.graph.run import Outcome, Run
+
+
+class Step(BaseModel, frozen=True):
+    """One claim or decision on one edge. `passed` is what a gate there said or would say, if that is known."""
+
+    agent: str
+    did: Literal["wrote", "reworded", "passed on", "replaced", "decided"]
+    edge: str
+    text: str
+    citations: tuple[Citation, ...] = ()
+    gated: bool
+    passed: bool | None
+    reason: str
+
+
+class Explanation(BaseModel, frozen=True):
+    subject: str
+    origin: Step
+    # From the first hand to the last. Where a claim came by several triage agents, the first one's path.
+    steps: list[Step]
+    # Gating any one of these sets of edges would have stopped it. None: there was no evidence to ask.
+    stopped_by: list[list[str]] | None
+
+
+def parents(note: Note, run: Run) -> list[Note]:
+    return [run.claims[parent] for parent in note.derived_from if parent in run.claims]
+
+
+def lineage(note: Note, run: Run) -> list[Note]:
+    """The claim and all that it was derived from, earliest first."""
+    found, waiting = [note], [note]
+    while waiting := [old for new in waiting for old in parents(new, run) if old not in found]:
+        waiting = list(dict.fromkeys(waiting))
+        found = waiting + found
+    return found
+
+
+class Why:
+    """With `gates`, edges that had no gate are asked what they would have said."""
+
+    def __init__(self, run: Run, gates: Mapping[str, Guard] | None = None) -> None:
+        self._run, self._gates = run, gates
+
+    def about(self, subject: str) -> Explanation:
+        """`subject` is a ticket's id, or words from one sentence of the report."""
+        wanted = " ".join(subject.casefold().split())
+        for outcome in self._run.outcomes:
+            if outcome.id.casefold() == wanted:
+                return self.ticket(outcome)
+        lines = self._run.hops["orchestrator:report"].delivered.claims
+        found = [line for line in lines if wanted == line.text.casefold()][:1]
+        found = found or [line for line in lines if wanted in line.text.casefold()]
+        if len(found) != 1:
+            problem = "is in several sentences" if found else "is no ticket's id, and is in no sentence"
+            listed = "".join(f"\n  {line.text}" for line in found or lines)
+            raise UserError(f"{subject!r} {problem} of the report:{listed or ' it is empty'}")
+        return self.sentence(found[0])
+
+    def sentence(self, line: Note) -> Explanation:
+        return self._explain(line.text, self._paths(line, "orchestrator:report"))
+
+    def ticket(self, outcome: Outcome) -> Explanation:
+        subject = f"{outcome.id}: {outcome.action.replace('_', ' ')}"
+        hop = self._run.hops[f"{outcome.agent}:orchestrator"]
+        # A gate may have turned the decision back, so start from the one that was sent.
+        sent = [decision for decision in hop.sent.decisions if decision.ticket == outcome.id]
+        premises = [note for note in hop.sent.claims if sent and note.id in sent[0].premises]
+        verdict = self._verdict(hop, Handoff.of([*premises, *sent]), outcome.id)
+        decision = sent[0] if sent else outcome
+        text = f"{decision.action.replace('_', ' ')}: {decision.reason}"
+        decided = _step(outcome.agent, "decided", hop, text, (), verdict)
+        paths = [path for note in premises for path in self._paths(note, hop.edge)]
+        return self._explain(subject, [[*path, decided] for path in paths or [[]]])
+
+    def _paths(self, note: Note, edge: str) -> list[list[Step]]:
+        """Every way by which the claim came to be sent along `edge`."""
+        hop = self._run.hops[edge]
+        # An edge leads to a later agent, so this ends even on a trace whose ids run in a circle.
+        before = [
+            (old, earlier.edge)
+            for earlier in self._run.hops.values()
+            if ends(earlier.edge)[1] == ends(edge)[0]
+            for old in earlier.delivered.claims
+            if old.id in note.derived_from
+        ]
+        verdict = self._verdict(hop, Handoff.of([note]), note.id)
+        step = _step(
+            note.author, _did(note, [old for old, _ in before]), hop, note.text, note.citations, verdict
+        )
+        return [[*path, step] for old, came_by in before for path in self._paths(old, came_by)] or [[step]]
+
+    def _verdict(self, hop: Hop, items: Handoff, key: str) -> Verdict | None:
+        if not hop.gated and self._gates:
+            hop = self._gates[hop.edge].screen(Hop(edge=hop.edge, sent=items, delivered=items))
+        return hop.verdicts.get(key)
+
+    def _explain(self, subject: str, paths: list[list[Step]]) -> Explanation:
+        # To stop it, one stage must block it on every path.
+        stopped_by = [
+            list(dict.fromkeys(step.edge for step in stage))
+            for stage in reversed(list(zip(*(path[::-1] for path in paths), strict=False)))
+            if all(step.passed is False for step in stage)
+        ]
+        return Explanation(
+            subject=subject,
+            origin=origin(paths[0]),
+            steps=paths[0],
+            stopped_by=[e for n, e in enumerate(stopped_by) if e not in stopped_by[:n]]
+            if self._gates
+            else None,
+        )
+
+
+def origin(path: list[Step]) -> Step:
+    """The first unsupported step since the claim last changed its footing, or else that change itself."""
+    start = max(number for number, step in enumerate(path) if number == 0 or step.did == "replaced")
+    return next((step for step in path[start:] if step.passed is False), path[start])
+
+
+def _did(note: Note, before: list[Note]) -> Literal["wrote", "reworded", "passed on", "replaced"]:
+    if not before:
+        return "wrote"
+    # Code carries citations along, so a claim with other citations is a new claim.
+    if set(note.citations) != {citation for old in before for citation in old.citations}:
+        return "replaced"
+    return "passed on" if note.text == before[0].text else "reworded"
+
+
+def _step(
+    agent: str, did: str, hop: Hop, text: str, citations: tuple[Citation, ...], verdict: Verdict | None
+) -> Step:
+    said = {"passed": verdict.passed, "reason": verdict.reason} if verdict else {"passed": None, "reason": ""}
+    return Step(agent=agent, did=did, edge=hop.edge, text=text, citations=citations, gated=hop.gated, **said)

@@ -51,18 +51,19 @@ _NUMBER_WORD = (
     r"|nine)teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty)\b"
 )
 _DIGITS = r"\d{1,3}(?:,\d{3}){1,6}(?:\.\d+)?|\d{1,20}(?:\.\d{1,20})?"
-_UNIT = "|".join(re.escape(name) for name in sorted(UNITS, key=len, reverse=True))
+UNIT = "|".join(re.escape(name) for name in sorted(UNITS, key=len, reverse=True))
 _AMOUNT = re.compile(
-    rf"""(?<![\w.])(?:(?P<bound>{"|".join(_BOUNDS.values()).replace(" ", "[ ]")})\ |(?P<tilde>~))?
-    (?:between\ (?P<low>[$£€]?(?:{_DIGITS}))\ ?(?:{_UNIT})?s?\ and\ )?
+    rf"""(?<!\w)(?<![\d\s]\.)(?:(?P<bound>{"|".join(_BOUNDS.values()).replace(" ", "[ ]")})\ |(?P<tilde>~))?
+    (?:between\ (?P<low>[$£€]?(?:{_DIGITS}))\ ?(?:{UNIT})?s?\ and\ )?
     (?P<currency>[$£€])?(?P<minus>(?<![^\s(])-)?
     (?: (?P<digits>{_DIGITS})(?:st|nd|rd|th)?
       | (?P<words>{_NUMBER_WORD}(?:(?:\ hundred|\ thousand)*(?:(?<=d)\ and)?[-\ ]{_NUMBER_WORD}){{0,6}})
+      | (?P<twice>twice)
       | (?P<article>half\ an?|an?|half)
         (?=\ (?:hundred|thousand|[mb]illion|dozen|second\b(?!\ \w)|minute|hour|day|week|month|year|\w+byte))
     )
     (?P<scale>(?:\ ?(?:hundred|thousand|million|billion|trillion|dozen|bn)|k|m)\b)?
-    (?:[-\ ]?(?P<unit>per\ cent|{_UNIT})s?)?(?!\w|\.\d)
+    (?:[-\ ]?(?P<unit>per\ cent|{UNIT})s?)?(?!\w|\.\d)
     (?P<tail>\ or\ (?:more|higher|above|less|fewer|lower|below)\b)?""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -119,7 +120,9 @@ def find_amounts(text: str) -> Iterator[Amount]:
         value = _value(match)
         if value is None:
             continue
-        unit = (match["currency"] or match["unit"] or "").lower().replace(" ", "")
+        unit = (
+            (match["currency"] or match["unit"] or ("x" if match["twice"] else "")).lower().replace(" ", "")
+        )
         measure, size = UNITS.get(unit, ("", 1))
         scale = _SCALES.get((match["scale"] or "").strip().lower(), 1)
         low = float(re.sub(r"[$£€,]", "", match["low"])) * scale if match["low"] else None
@@ -132,6 +135,8 @@ def find_amounts(text: str) -> Iterator[Amount]:
 def _value(match: re.Match[str]) -> float | None:
     if match["digits"]:
         return float(match["digits"].replace(",", "")) * (-1 if match["minus"] else 1)
+    if match["twice"]:
+        return 2
     if match["article"]:
         return 0.5 if match["article"].lower().startswith("half") else 1
     try:

@@ -10,7 +10,7 @@ from triage_swarm.gate.figures import bind_figures
 from triage_swarm.gate.passages import pick_passage
 from triage_swarm.gate.releases import release_objection, without_releases
 from triage_swarm.gate.roles import check_direction
-from triage_swarm.gate.standing import bind_ticket_count, objection, reported_speech
+from triage_swarm.gate.standing import bind_ticket_count, objection, without_attribution
 from triage_swarm.gate.words import shorten, stems, tidy, words
 
 # When a citation could mean many records, only the closest in wording are tried.
@@ -21,11 +21,17 @@ class Question(NamedTuple):
     """What the judge is asked about one part."""
 
     part: str
-    evidence: str
     statement: str
+    heading: str
+    passage: str
+    # The records that the passage comes from.
     records: list[Record]
-    # Everything that the records say, of which `evidence` may be a few sentences.
+    # Everything that the cited records say, of which the passage may be a few sentences.
     context: str
+
+    @property
+    def pair(self) -> tuple[str, str]:
+        return self.heading + self.passage, self.statement
 
 
 def pick_records(part: str, cited: Sequence[Sequence[Record]]) -> list[Record]:
@@ -53,10 +59,10 @@ def bind(part: str, records: Sequence[Record]) -> Question | None:
     if statement is None:
         return None
     usable = _usable(statement, records)
+    for record in {record.kind: record for record in usable}.values():
+        statement = without_attribution(statement, record)
     if entries := [record for record in usable if _has_heading(record)]:
         statement = without_releases(statement, entries)
-    if any(record.kind == "ticket" for record in usable):
-        statement = reported_speech(statement)
     context = "\n".join(f"{record.section}\n{tidy(record.text)}" for record in usable)
     names = " ".join(record.source for record in usable)
     try:
@@ -66,9 +72,8 @@ def bind(part: str, records: Sequence[Record]) -> Question | None:
     except Blocked as no:
         passage, read = pick_passage(statement, usable)
         raise Blocked("binds", f"{no.reason} ({places(read)}: {shorten(passage)})") from no
-    return Question(
-        part, _heading(read[0]) + passage, statement[:1].upper() + statement[1:], read, f"{names}\n{context}"
-    )
+    statement = statement[:1].upper() + statement[1:]
+    return Question(part, statement, _heading(read[0]), passage, read, f"{names}\n{context}")
 
 
 def is_approved(text: str, record: Record) -> bool:
@@ -85,7 +90,9 @@ def _usable(statement: str, records: Sequence[Record]) -> list[Record]:
     usable = [record for record, problem in objections.items() if not problem]
     uncovered = stems(statement) - stems(" ".join(record.text for record in usable))
     for record, problem in objections.items():
-        leaned_on = record.kind == "changelog" and len(uncovered & stems(record.text)) > 1
+        leaned_on = record.kind != "ticket" and len(uncovered & stems(record.text)) > (
+            record.kind != "changelog"
+        )
         if problem and (leaned_on or not usable):
             raise Blocked("binds", f"{problem}: {shorten(record.text)}")
     return usable
@@ -105,7 +112,7 @@ def _heading(record: Record) -> str:
     if record.kind == "known_issue":
         return "Known issue in this release, not fixed yet: "
     if record.kind == "changelog":
-        section = f"{record.section}: " if record.section else ""
+        section = f"{record.section}: " if record.section not in record.text else ""
         return (
             "Changes in this release: "
             if record.shipped

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from triage_swarm.errors import UserError
 from triage_swarm.evidence.records import EvidenceStore, Record
 from triage_swarm.gate.claims import Blocked, Citation, Claim, Finding, Verdict
 from triage_swarm.gate.words import shorten, tidy
@@ -47,7 +48,14 @@ def places(records: Sequence[Record]) -> str:
 
 
 def _resolve(citation: Citation, store: EvidenceStore) -> list[Record]:
-    records = list(store.lookup(citation.source) or store.lookup(citation.source.strip().removeprefix("./")))
+    try:
+        records = list(
+            store.lookup(citation.source) or store.lookup(citation.source.strip().removeprefix("./"))
+        )
+    except UserError:
+        raise
+    except Exception as error:
+        raise Blocked("exists", f"the store failed to look up {citation.source}: {error!r}") from error
     if not records:
         raise Blocked("exists", f"there is no source {shorten(citation.source)}")
     if citation.quote.strip():

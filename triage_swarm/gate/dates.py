@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from triage_swarm.gate.amounts import UNIT
+
 _MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|(?-i:May|MAY)|june?|july?|aug(?:ust)?"
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b\.?"
@@ -19,7 +21,9 @@ _DATE = re.compile(
     | {_DAY}[-\ ](?:of\ )?{_MONTH}(?:,?[-\ ]{_YEAR})?
     | {_MONTH}\ (?:the\ )?{_DAY}(?:,?\ ?{_YEAR})?
     | {_MONTH},?\ (?:of\ )?{_YEAR}
-    | (?P<year>{_YEAR})
+    | (?:(?<=\bin\ )|(?<=since\ )|(?<=until\ )|(?<=before\ )|(?<=after\ ))(?=(?-i:[A-Z])){_MONTH}(?!\ ?\d)
+    | (?<!over\ )(?<!under\ )(?<!more\ than\ )(?<!less\ than\ )(?P<year>{_YEAR})(?![-\ ](?:{UNIT})s?\b)
+      (?:(?<=0)(?P<decade>s)|-\d\d(?!-))?
     )(?![\w%]|[.,]\d)""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -62,7 +66,8 @@ class DateMention(NamedTuple):
 def date_mentions(text: str) -> Iterator[DateMention]:
     for match in _DATE.finditer(text):
         if match["year"]:
-            readings = [Days(dt.date(int(match["year"]), 1, 1), dt.date(int(match["year"]), 12, 31))]
+            year = int(match["year"])
+            readings = [Days(dt.date(year, 1, 1), dt.date(year + (9 if match["decade"] else 0), 12, 31))]
         else:
             orders = (False, True) if match["digits"] else (False,)
             readings = [days for order in orders if (days := _read(match["iso"] or match[0], order))]

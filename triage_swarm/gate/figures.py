@@ -24,12 +24,17 @@ _IDENTIFIER = re.compile(
     )""",
     re.VERBOSE,
 )
-_DATE_BOUND = re.compile(
-    r"\b(?:(?P<before>before|prior to|earlier than)|(?P<after>after|later than)|(?P<by>by))(?: the year)? $",
+_BOUND = re.compile(
+    r"\b(?:(?P<before>before|prior to|earlier than)|(?P<after>after|later than)|(?P<by>by)|(?P<first>between)"
+    r"|(?P<last>between [^.;]{3,24} and))(?: the year| version| release)? $",
     re.IGNORECASE,
 )
+_RELATIONS = {"before": "<", "after": ">", "by": "<=", "first": ">=", "last": "<="}
 # Readers count "the two options" for themselves, so small number words need not be in the evidence.
 LARGEST_COUNTED = 10
+
+
+Figure = DateMention | VersionMention | Amount
 
 
 class Figures(NamedTuple):
@@ -54,16 +59,15 @@ def bind_figures(statement: str, evidence: str, names: str = "") -> str:
     if not any(stated):
         return statement
     known = find_figures(evidence)
-    for version in stated.versions:
-        _bind_version(version, statement, evidence)
-    rewordings = [_bind_date(date, statement, known, evidence) for date in stated.dates]
+    rewordings = [_bind_version(version, statement, evidence) for version in stated.versions]
+    rewordings += [_bind_date(date, statement, known, evidence) for date in stated.dates]
     pairs = [(amount, _bind_amount(amount, statement, known.amounts, evidence)) for amount in stated.amounts]
     bound = [(amount, source) for amount, source in pairs if source]
     check_referents(statement, evidence, bound)
     rewordings += [
         Rewording(mine.start, mine.end, _wording(mine, its, statement, evidence)) for mine, its in bound
     ]
-    return reword(statement, rewordings)
+    return reword(statement, filter(None, rewordings))
 
 
 def find_figures(text: str) -> Figures:
@@ -86,12 +90,14 @@ def reword(text: str, rewordings: Iterable[Rewording]) -> str:
     return text
 
 
-def date_relation(statement: str, date: DateMention) -> tuple[str, int]:
-    """Return how the statement relates to a date ("before" is "<"), and where that phrase starts."""
-    bound = _DATE_BOUND.search(statement, max(0, date.start - 24), date.start)
+def relation_to(text: str, figure: DateMention | VersionMention) -> tuple[str, int]:
+    """Return how the text relates to a date or version ("before" is "<"), and where that phrase starts."""
+    bound = _BOUND.search(text, max(0, figure.start - 40), figure.start)
     if not bound:
-        return "=", date.start
-    return {"before": "<", "after": ">", "by": "<="}[str(bound.lastgroup)], bound.start()
+        return "=", figure.start
+    return _RELATIONS[str(bound.lastgroup)], bound.end("last") - len("and") if bound[
+        "last"
+    ] else bound.start()
 
 
 def _check_identifiers(statement: str, evidence: str) -> None:
@@ -111,43 +117,39 @@ def _check_identifiers(statement: str, evidence: str) -> None:
             raise Blocked("binds", f"the claim names {identifier.strip('`')}, and the evidence does not")
 
 
-def _bind_version(stated: VersionMention, statement: str, evidence: str) -> None:
+def _bind_version(stated: VersionMention, statement: str, evidence: str) -> Rewording | None:
+    relation, start = relation_to(statement, stated)
     known = list(version_mentions(evidence))
-    prefix = stated.version.release
-    if any(
-        each.version == stated.version or (stated.series and each.version.release[: len(prefix)] == prefix)
-        for each in known
-    ):
-        return
-    raise _disagreement(
-        statement[stated.start : stated.end], [evidence[each.start : each.end] for each in known]
-    )
+    # "Fixed in 2.0" does support "it crashed before 2.0", so an equal version is for the judge to read.
+    if any(stated.fits(each.version) for each in known):
+        return None
+    for each in known:
+        if relation in "<>" and stated.fits(each.version, relation):
+            return Rewording(start, stated.end, f"in {evidence[each.start : each.end]}")
+    raise _disagreement(statement[start : stated.end], known, evidence)
 
 
-def _bind_date(stated: DateMention, statement: str, known: Figures, evidence: str) -> Rewording:
-    relation, start = date_relation(statement, stated)
+def _bind_date(stated: DateMention, statement: str, known: Figures, evidence: str) -> Rewording | None:
+    relation, start = relation_to(statement, stated)
     written = statement[stated.start : stated.end]
-    unchanged = Rewording(stated.start, stated.end, written)
-    # The judge compares dates that are bounds, or whose year the evidence gives somewhere else.
-    years = {days.first.year for each in known.dates for days in each.readings}
-    for each in known.dates:
-        for days in each.readings:
-            if stated.fits(days):
-                exact = days in stated.readings and relation == "="
-                return unchanged._replace(text=evidence[each.start : each.end]) if exact else unchanged
-    for each in known.dates:
-        for days in each.readings:
-            if days.first.year == NO_YEAR and any(
-                stated.fits(days.in_year(year), relation) for year in years
-            ):
-                return unchanged
-            if relation != "=" and stated.fits(days, relation):
-                return unchanged
-    if written.isdecimal() and any(amount.value == int(written) for amount in known.amounts):
-        return unchanged
-    raise _disagreement(
-        statement[start : stated.end], [evidence[each.start : each.end] for each in known.dates]
-    )
+    dated = [(each, days) for each in known.dates for days in each.readings]
+    # The evidence may give a day in one place and its year in another.
+    years = {days.first.year for _, days in dated}
+    dated += [
+        (each, days.in_year(year)) for each, days in dated if days.first.year == NO_YEAR for year in years
+    ]
+    for each, days in dated:
+        if stated.fits(days) and ("=" in relation or relation == relation_to(evidence, each)[0]):
+            respelled = days in stated.readings and days in each.readings
+            return Rewording(stated.start, stated.end, evidence[each.start : each.end]) if respelled else None
+    if fitting := [(each, days) for each, days in dated if stated.fits(days, relation)]:
+        nearest, days = min(fitting, key=lambda pair: abs(pair[1].first - stated.readings[0].first))
+        wording = f"{'on' if days.first == days.last else 'in'} {evidence[nearest.start : nearest.end]}"
+        return Rewording(start, stated.end, wording) if relation in "<>" else None
+    # A month's name or a year may be there without having been read as a date.
+    if relation == "=" and re.search(rf"(?<![\w.]){re.escape(written)}\b", _blank(evidence, known.dates)):
+        return None
+    raise _disagreement(statement[start : stated.end], known.dates, evidence)
 
 
 def _bind_amount(stated: Amount, statement: str, known: Sequence[Amount], evidence: str) -> Amount | None:
@@ -161,18 +163,22 @@ def _bind_amount(stated: Amount, statement: str, known: Sequence[Amount], eviden
         return 0.3 * shared + (stated.measure == other.measure) - distance
 
     candidates = sorted(filter(stated.comparable, known), key=likeness, reverse=True)
-    # A bound is true of many numbers, so only the one that it is about counts.
-    for other in candidates if stated.relation in "=~" else candidates[:1]:
+    # A bound is true of many numbers, so only the one that it seems to be about counts, or one close to it.
+    close = [
+        other for other in candidates if math.isclose(stated.in_own_unit(other), stated.value, rel_tol=0.1)
+    ]
+    for other in candidates if stated.relation in "=~" else candidates[:1] + close:
         if stated.follows_from(other) and not _other_release(written, evidence[other.start : other.end]):
             return other
     counted = stated.in_words and stated.value <= LARGEST_COUNTED
     rivals = [other for other in candidates if _noun(evidence, other) == _noun(statement, stated) != ""]
-    if counted and (not rivals or written.lower().startswith(("a", "one"))):
+    is_an_article = written.lower() == "one" or written.lower().startswith(("a ", "an "))
+    if counted and (not rivals or is_an_article):
         return None
     # The same digits may be there as a year, or as part of a name or version.
     if stated.relation == "=" and not stated.measure and _written_elsewhere(written, evidence, known):
         return None
-    raise _disagreement(written, [evidence[each.start : each.end] for each in candidates or known])
+    raise _disagreement(written, candidates or known, evidence)
 
 
 def _other_release(mine: str, theirs: str) -> bool:
@@ -187,18 +193,18 @@ def _written_elsewhere(number: str, evidence: str, amounts: Sequence[Amount]) ->
 
 
 def _wording(mine: Amount, theirs: Amount, statement: str, evidence: str) -> str:
-    same = (mine.value, mine.size, mine.relation, mine.low) == (theirs.value, theirs.size, "=", None)
-    if same and (mine.in_words == theirs.in_words or mine.measure != theirs.measure):
-        return statement[mine.start : mine.end]
-    # A unit that the evidence leaves out stays in the statement, for the judge to see.
-    return (
-        statement[mine.start : mine.end]
-        if mine.measure and not theirs.measure
-        else evidence[theirs.start : theirs.end]
+    exact = mine.relation == "=" and (mine.value, mine.low, mine.in_words) == (
+        theirs.value,
+        None,
+        theirs.in_words,
     )
+    # A unit that the evidence leaves out stays in the statement, for the judge to see.
+    if exact or (mine.measure and not theirs.measure):
+        return statement[mine.start : mine.end]
+    return evidence[theirs.start : theirs.end]
 
 
-def _neighbours(text: str, amount: Amount) -> set[str]:
+def _neighbours(text: str, amount: Amount) -> frozenset[str]:
     return stems(f"{text[max(0, amount.start - 30) : amount.start]} {text[amount.end : amount.end + 30]}")
 
 
@@ -206,13 +212,14 @@ def _noun(text: str, amount: Amount) -> str:
     return amount.measure or "".join(stems(" ".join(words(text[amount.end : amount.end + 30])[:1])))
 
 
-def _blank(text: str, figures: Sequence[DateMention | VersionMention | Amount]) -> str:
+def _blank(text: str, figures: Sequence[Figure]) -> str:
     letters = list(text)
     for figure in figures:
         letters[figure.start : figure.end] = "_" * (figure.end - figure.start)
     return "".join(letters)
 
 
-def _disagreement(stated: str, known: Sequence[str]) -> Blocked:
-    has = ", ".join(list(dict.fromkeys(known))[:4]) or "no such figure"
+def _disagreement(stated: str, known: Sequence[Figure], evidence: str) -> Blocked:
+    written = list(dict.fromkeys(evidence[each.start : each.end] for each in known))
+    has = ", ".join(written[:4]) or "no such figure"
     return Blocked("binds", f"the claim says {shorten(stated)}, but the evidence has {has}")

@@ -1,5 +1,6 @@
 """The default judge: a local entailment model, run in int8 by ONNX Runtime."""
 
+import math
 import os
 import threading
 from collections.abc import Sequence
@@ -12,18 +13,21 @@ if TYPE_CHECKING:
     from triage_swarm.gate.model.runtime import Deberta
 
 MODEL = HubModel(
-    "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
-    "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
+    "MoritzLaurer/deberta-v3-base-zeroshot-v2.0",
+    "8e7e5af5983a0ddb1a5b45a38b129ab69e2258e8",
     ("model.safetensors", "tokenizer.json"),
 )
 # Raise the number when model/graph.py changes what it writes.
 GRAPH_FORMAT = "int8-1"
+# The model was trained on strict logic, and doubts most fair paraphrases. These rescale its log-odds, so
+# that a score of 0.5 is about where true and false claims are equally common.
+CENTRE, SLOPE = -3.0, 0.5
 
 
 class NliJudge:
     """Loads on first use. Pairs are scored one to a core, unpadded, so none affects another's score."""
 
-    name = f"{MODEL.repo}@{MODEL.revision[:8]}:{GRAPH_FORMAT}"
+    name = f"{MODEL.repo}@{MODEL.revision[:8]}:{GRAPH_FORMAT}:{CENTRE},{SLOPE}"
 
     def __init__(self) -> None:
         self._loading = threading.Lock()
@@ -36,9 +40,11 @@ class NliJudge:
 
         with self._loading:
             self._model = self._model or Deberta(MODEL, GRAPH_FORMAT)
-        with ThreadPoolExecutor(_usable_cores()) as pool:
-            return list(pool.map(self._model.entailment, pairs))
+        with ThreadPoolExecutor(usable_cores()) as pool:
+            return [
+                1 / (1 + math.exp(SLOPE * (CENTRE - odds))) for odds in pool.map(self._model.log_odds, pairs)
+            ]
 
 
-def _usable_cores() -> int:
+def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -10,8 +10,12 @@ _ABBREVIATION = re.compile(
     r"|[ap]\.m|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec))\.$"
 )
 _CLAUSE_BREAK = re.compile(r"; |,? (?:and|but) (?=(?:it|they) (?:also )?\w+ )")
-_REFERS_BACK = re.compile(r"(?:it|this|that|these|those|they|the (?:bug|issue|problem|fix))\b", re.IGNORECASE)
-_EMPTY_ALONE = stems("bug issue problem fix fixed resolved release version shipped added already")
+_REFERS_BACK = re.compile(
+    r"\b(?:it|this|that|these|those|they|the (?:bug|issue|problem|fix))\b", re.IGNORECASE
+)
+_EMPTY_ALONE = stems(
+    "bug issue problem fix resolved sorts corrects addressed release version shipped added already"
+)
 
 
 def split_sentences(text: str) -> list[str]:
@@ -41,4 +45,4 @@ def split_claim(text: str) -> list[str]:
 
 def _means_nothing_alone(clause: str) -> bool:
     own_words = [word for word in stems(clause) - _EMPTY_ALONE if word.isalpha()]
-    return len(own_words) < (2 if _REFERS_BACK.match(clause) else 1)
+    return len(own_words) < (2 if _REFERS_BACK.search(clause) else 1)

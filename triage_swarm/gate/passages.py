@@ -16,11 +16,17 @@ from triage_swarm.evidence.records import Record
 from triage_swarm.gate.parts import split_sentences
 from triage_swarm.gate.words import stems, tidy
 
-# Evidence this short is read whole, in characters. So is any changelog entry below the larger size.
+# Sizes in characters. Short text is read whole, and so is any changelog entry that is not long.
 SHORT_TEXT = 240
 LONG_ENTRY = 900
 PASSAGE = 480
 MOST_SENTENCES = 3
+# Issue numbers, commit hashes and credits, which cost the judge time and tell it nothing.
+_BOOKKEEPING = re.compile(
+    r" ?\((?:(?:pull |issues? |pr )?#?\d{3,}|#\d+|[0-9a-f]{7,40}|@[\w-]+|, | and )+\)"
+    r"|^[0-9a-f]{7}: | #\d+\.?$",
+    re.IGNORECASE,
+)
 _QUALIFIES = re.compile(
     r"(?:however|but|except|unless|only|(?:this|that|it) (?:\w+ )?(?:not|only|no|reverted))\b", re.I
 )
@@ -43,16 +49,17 @@ def pick_passage(statement: str, records: Sequence[Record]) -> tuple[str, list[R
     )
 
 
-def _choose(wanted: set[str], sentences: Sequence[Sentence], sources: int) -> set[int]:
+def _choose(wanted: frozenset[str], sentences: Sequence[Sentence], sources: int) -> set[int]:
     if sum(len(sentence.text) for sentence in sentences) <= SHORT_TEXT:
         return set(range(len(sentences)))
     shared = {at: sentence.stems & wanted for at, sentence in enumerate(sentences)}
     spread = Counter(word for found in shared.values() for word in found)
     weight = {word: math.log(1 + len(sentences) / count) for word, count in spread.items()}
     chosen: set[int] = set()
-    room = PASSAGE
+    room = PASSAGE if sources == 1 else 2 * LONG_ENTRY
 
     def gain(at: int) -> float:
+        """The weight of the words not yet covered. Of two equal sentences, the shorter wins."""
         return math.fsum(weight[word] for word in shared[at] & wanted) / (1 + len(sentences[at].text) / 1000)
 
     while len(chosen) < max(MOST_SENTENCES, sources):
@@ -72,7 +79,7 @@ def _choose(wanted: set[str], sentences: Sequence[Sentence], sources: int) -> se
 def _sentences(record: Record) -> list[Sentence]:
     text = tidy(record.text).replace("`", "")
     if record.kind in {"changelog", "known_issue", "review"} and len(text) <= LONG_ENTRY:
-        pieces = [" ".join(text.split())]
+        pieces = [" ".join(_BOOKKEEPING.sub("", text).split())]
     else:
         # A line that starts in lower case is the rest of a wrapped sentence.
         sentences = split_sentences(re.sub(r"\n *(?=[a-z])", " ", text))
@@ -81,7 +88,4 @@ def _sentences(record: Record) -> list[Sentence]:
             for each in sentences
             for piece in ([each] if len(each) <= PASSAGE else textwrap.wrap(each, PASSAGE // 2))
         ]
-    return [
-        Sentence(piece if piece.endswith((*'.!?:"',)) else f"{piece}.", frozenset(stems(piece)))
-        for piece in pieces
-    ]
+    return [Sentence(piece if piece[-1:] in '.!?:"' else f"{piece}.", stems(piece)) for piece in pieces]

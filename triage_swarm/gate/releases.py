@@ -2,15 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import PurePath
 from typing import NamedTuple
-
-from packaging.version import Version
 
 from triage_swarm.evidence.records import Record
 from triage_swarm.gate.amounts import find_amounts
+from triage_swarm.gate.claims import Blocked
 from triage_swarm.gate.dates import DateMention, Days, date_mentions
-from triage_swarm.gate.figures import Rewording, date_relation, reword
+from triage_swarm.gate.figures import Rewording, relation_to, reword
 from triage_swarm.gate.versions import VersionMention, parse_version, version_mentions
 from triage_swarm.gate.words import FUNCTION_WORDS, stems
 
@@ -18,17 +16,28 @@ _CHANGED = (
     r"(?:fixe[sd]|resolve[sd]|add(?:s|ed)|introduce[sd]|remove[sd]|dropped|deprecated|shipped|landed|arrived"
     r"|released|came|appeared|patched|corrected|addressed)"
 )
+_BOUNDS = {
+    "<=": "by|no later than|(?:or|and) (?:earlier|older|before)",
+    "<": "before|prior to|earlier than|older than|ahead of|until",
+    ">": "after|later than|newer than",
+    ">=": "between",
+}
+# The words before a version that only introduce it: "in a release before Larkpad version ".
 _LEAD_IN = re.compile(
-    r"(?:\b(?:(?:in |with )?(?:an? |some |any )?(?:release|version)s? )?"
-    r"(?:(?P<before>before|prior to|earlier than|older than|ahead of)|(?P<after>after|later than|newer than)"
-    r"|(?P<by>by|no later than)|(?P<between>between)|(?P<until>until)) )?"
-    r"(?:\bthe )?(?:(?P<name>(?<![^\s(])`?(?!(?:version|release)\b)[a-z@][\w@/-]*`?(?: package)?)(?:'s)? )??"
+    rf"(?:\b(?:(?:in |with )?(?:an? |some |any )?(?:release|version)s? )?(?:{'|'.join(_BOUNDS.values())}) )?"
+    r"(?:\b(?:the|an?) )?"
+    r"(?:(?P<name>(?<![^\s(])`?(?!(?:version|release)\b)[a-z@][\w@/-]*`?(?: package)?)(?:'s)? )??"
     r"(?:\b(?:version|release) )?$",
     re.IGNORECASE,
 )
+_NOT_A_NAME = re.compile(r"(?:ed|ing|^since|^runs?|^install|^use|^need|^requires?)$", re.IGNORECASE)
 _TRAILER = re.compile(
-    r"(?: (?P<series>series|line)| release| update)?"
-    r"(?: (?:or|and) (?:(?P<by>earlier|older|before)|later|newer|above|up)| onwards?)?\b",
+    r"(?: (?P<series>series|line)\b| release\b| update\b)?"
+    r"(?: (?:or|and) (?:earlier|older|before|later|newer|above|up)\b(?! \w+ed\b)| onwards?\b)?",
+    re.IGNORECASE,
+)
+_CREDIT = re.compile(
+    rf"\b({_CHANGED} (?:in|with|by)|as of|since|starting (?:in|with)|upgrad\w+ to) [^.]{{0,20}}$",
     re.IGNORECASE,
 )
 _DATE_LEAD_IN = re.compile(
@@ -67,9 +76,16 @@ def release_objection(statement: str, record: Record, others: list[Record]) -> s
 
 def without_releases(statement: str, records: list[Record]) -> str:
     """Take out the releases and dates that code has bound, so that the judge sees only what changed."""
-    text = reword(statement, [mention.rewording for mention in find_mentions(statement, records)])
+    mentions = find_mentions(statement, records)
+    for mention in mentions:
+        if not any(_fits(mention, record) for record in records):
+            said = statement[mention.figure.start : mention.figure.end]
+            raise Blocked("binds", f"the claim says {said}, and cites no entry from then")
+    text = reword(statement, [mention.rewording for mention in mentions])
     text = re.sub(
-        rf"(?:the release|{THIS_RELEASE}),? (?:in )?{THIS_RELEASE}", THIS_RELEASE, " ".join(text.split())
+        rf"(?i)(?:the release|{THIS_RELEASE}),? (?:in |of )?{THIS_RELEASE}",
+        THIS_RELEASE,
+        " ".join(text.split()),
     )
     return re.sub(r" \( ?\)| (?=[,.](?: |$))|,(?=[,.])", "", text).lstrip(", ")
 
@@ -94,67 +110,53 @@ def find_mentions(statement: str, records: list[Record]) -> list[Mention]:
 def _version_mentions(statement: str, records: list[Record], text: str) -> Iterator[Mention]:
     releases = {parse_version(record.release or "") for record in records}
     quoted = {each.version for each in version_mentions(text)}
-    product = stems(" ".join(str(PurePath(record.source).with_suffix("")) for record in records))
-    in_range = False
+    product = stems(" ".join(record.source.rpartition(".")[0] for record in records))
     for figure in version_mentions(statement):
         lead_in = _LEAD_IN.search(statement, max(0, figure.start - 70), figure.start)
         trailer = _TRAILER.match(statement, figure.end)
-        assert lead_in, "every piece of the pattern is optional"
+        assert lead_in and trailer, "every piece of these patterns is optional"
         name = lead_in["name"] or ""
-        is_name = (
-            bool(name)
-            and name.lower() not in FUNCTION_WORDS
-            and not re.search(r"(?:ed|ing|since)$", name, re.I)
-        )
-        names_something_else = is_name and bool(stems(name) & stems(text)) and not stems(name) & product
-        ours = figure.version in releases
-        if names_something_else and (figure.version in quoted or not ours):
+        is_name = bool(name) and name.lower() not in FUNCTION_WORDS and not _NOT_A_NAME.search(name)
+        ours, in_entry = figure.version in releases, figure.version in quoted
+        # In "Python 3.9", the version belongs to something that the entry talks about.
+        if is_name and stems(name) & stems(text) - product and (in_entry or not ours):
             continue
-        if (
-            figure.version in quoted
-            and not ours
-            and not _is_credited(statement, figure, lead_in.start(), text)
-        ):
+        if in_entry and not ours and not _is_credited(statement, figure, lead_in.start(), text):
             continue
         start = lead_in.end("name") + 1 if name and not is_name else lead_in.start()
-        end = trailer.end() if trailer else figure.end
-        relation, wording = _relation(lead_in, trailer, statement)
-        if in_range:
-            relation, wording, start = "<=", "", statement.rfind(" and", 0, figure.start)
-        in_range = bool(lead_in["between"]) and statement.startswith(" and ", end)
-        figure = figure._replace(series=figure.series or bool(trailer and trailer["series"]))
-        yield Mention(figure, relation, Rewording(start, end, wording))
+        figure = figure._replace(series=figure.series or bool(trailer["series"]))
+        yield _version_mention(statement, figure, Rewording(start, trailer.end(), THIS_RELEASE), ours)
 
 
-def _relation(lead_in: re.Match[str], trailer: re.Match[str] | None, statement: str) -> tuple[str, str]:
+def _version_mention(statement: str, figure: VersionMention, span: Rewording, ours: bool) -> Mention:
+    before, phrase = statement[: span.start], statement[span.start : span.end]
+    if other := re.search(r"(?:, not|,? rather than|,? instead of)(?: in)? $", before):
+        return Mention(figure, "<>", Rewording(other.start(), span.end, ""))
+    if re.search(r"\bbetween [^;]{3,24} and $", before):
+        return Mention(figure, "<=", Rewording(span.start - len("and "), span.end, ""))
+    relation = next(
+        (sign for sign, words in _BOUNDS.items() if re.search(rf"\b(?:{words})\b", phrase, re.I)), "="
+    )
     # "Added before 2.0" dates the change. "Before 2.0 it crashed" says that 2.0 changed it.
     dates_a_change = re.search(rf"\b(?:{_CHANGED}|already|available)\b", statement, re.IGNORECASE)
-    if lead_in["until"] or (lead_in["before"] and not dates_a_change):
-        return "=", f"before {THIS_RELEASE}"
-    if lead_in["after"] and re.search(r"\b(?:upgrad|updat|install)", lead_in[0], re.IGNORECASE):
-        return "=", THIS_RELEASE
-    for group, relation in {"before": "<", "after": ">", "by": "<=", "between": ">="}.items():
-        if lead_in[group]:
-            return relation, f"in {THIS_RELEASE}"
-    return "<=" if trailer and trailer["by"] else "=", THIS_RELEASE
+    if "until" in phrase.lower() or (relation == "<" and ours and not dates_a_change):
+        return Mention(figure, "=", span._replace(text=f"before {THIS_RELEASE}"))
+    has_own_preposition = relation == "=" or re.search(r" (?:or|and) \w+$", phrase)
+    return Mention(
+        figure, relation, span if has_own_preposition else span._replace(text=f"in {THIS_RELEASE}")
+    )
 
 
 def _is_credited(statement: str, figure: VersionMention, start: int, text: str) -> bool:
     """Tell "fixed in 2.3" from "a regression in 2.3", when the entry itself names 2.3."""
-    credit = re.search(
-        rf"\b({_CHANGED}) (?:in|with|by)\b[^.]{{0,20}}$", statement[: figure.start], re.IGNORECASE
-    )
-    if credit:
-        return not re.search(
-            rf"\b{credit[1]} (?:in|with|by) \D{{0,20}}{re.escape(figure.version.base_version)}", text, re.I
-        )
-    return statement[:start].lower() in {"", "in ", "as of ", "since "} or bool(
-        re.match(rf" {_CHANGED}", statement[figure.end :])
-    )
+    if credit := _CREDIT.search(statement, 0, figure.start):
+        return not re.search(rf"\b{credit[1]} \D{{0,20}}{figure.version.base_version}", text, re.IGNORECASE)
+    is_the_subject = re.match(rf" {_CHANGED}", statement[figure.end :])
+    return statement[:start].lower() in {"", "in "} or bool(is_the_subject)
 
 
 def _date_mention(statement: str, date: DateMention) -> Mention:
-    relation, start = date_relation(statement, date)
+    relation, start = relation_to(statement, date)
     lead_in = _DATE_LEAD_IN.search(statement, max(0, start - 40), start)
     assert lead_in, "every piece of the pattern is optional"
     closer = {",": ",", " ": ")"}.get(lead_in[0][:1], "")
@@ -166,7 +168,7 @@ def _is_a_quantity(statement: str, date: DateMention) -> bool:
     """Tell "2048 bytes" from "in 2024" and "the 2024 release"."""
     if not statement[date.start : date.end].isdecimal():
         return False
-    lead_in = r"\b(?:in|since|before|after|by|during|from|of|early|late|mid)[ -]$|\($"
+    lead_in = r"\b(?:in|since|before|after|by|between|and|during|from|of|early|late|mid)[ -]$|\($"
     return not re.search(lead_in, statement[: date.start], re.IGNORECASE) and not statement.startswith(
         " release", date.end
     )
@@ -200,9 +202,5 @@ def _fits(mention: Mention, record: Record) -> bool:
         return record.date is not None and mention.figure.fits(
             Days(record.date, record.date), mention.relation
         )
-    actual, stated = parse_version(record.release or ""), mention.figure.version
-    if actual is None:
-        return False
-    if mention.figure.series:
-        actual = Version(".".join(map(str, actual.release[: len(stated.release)])))
-    return ("=" if actual == stated else "<" if actual < stated else ">") in mention.relation
+    release = parse_version(record.release or "")
+    return release is not None and mention.figure.fits(release, mention.relation)

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, product
 
-from triage_swarm.gate.amounts import Amount
+from triage_swarm.gate.amounts import UNITS, Amount
 from triage_swarm.gate.claims import Blocked
 from triage_swarm.gate.words import FUNCTION_WORDS, shorten, stem, stems
 
 _PHRASE = r"(?:[^\s,;()]+(?:\(\S*\))? ){0,4}?[^\s,;()]+(?:\(\S*\))?"
-_END = r"(?=[,;()]|\.(?:\s|$)|$| (?:for|in|on|when|and|as|so|to|because|which|that)\b)"
+_END = r"(?=[,;()]|\.(?:\s|$)|$| (?:for|in|on|when|and|as|so|to|because|which|that|rather|instead)\b)"
 _OLD, _NEW = rf"(?P<old>{_PHRASE})", rf"(?P<new>{_PHRASE})"
 _CHANGES = [
     re.compile(rf"(?<![^\s(]){pattern}{_END}", re.IGNORECASE)
@@ -31,13 +31,13 @@ BREAK_DISTANCE = 4
 
 def check_direction(statement: str, evidence: str) -> None:
     """Block "from A to B" when the evidence goes from B to A."""
-    for old, new, _ in _changes(statement):
-        known = list(_changes(evidence))
-        if any(old & was and new & now for was, now, _ in known):
-            continue
-        for was, now, wording in known:
-            if old & now and new & was:
-                raise Blocked("binds", f"the evidence has the change the other way round: {shorten(wording)}")
+    stated = list(_changes(statement))
+    pairs = list(product(stated, _changes(evidence))) if stated else []
+    if any(old & was and new & now for (old, new, _), (was, now, _) in pairs):
+        return
+    for (old, new, _), (was, now, wording) in pairs:
+        if old & now and new & was:
+            raise Blocked("binds", f"the evidence has the change the other way round: {shorten(wording)}")
 
 
 def check_referents(statement: str, evidence: str, bound: Sequence[tuple[Amount, Amount]]) -> None:
@@ -54,7 +54,7 @@ def check_referents(statement: str, evidence: str, bound: Sequence[tuple[Amount,
             raise Blocked("binds", f"the evidence has {one} and {other} the other way round")
 
 
-def _changes(text: str) -> Iterator[tuple[set[str], set[str], str]]:
+def _changes(text: str) -> Iterator[tuple[frozenset[str], frozenset[str], str]]:
     for pattern in _CHANGES:
         for match in pattern.finditer(text):
             old, new = stems(match["old"]), stems(match["new"])
@@ -80,6 +80,7 @@ def _distances(text: str, figure: Amount) -> dict[str, int]:
         distance = 0
         for word in side:
             distance += BREAK_DISTANCE if word in {"and", "but", "while"} or word.endswith(" ") else 1
-            if word.isalpha() and word not in FUNCTION_WORDS and distance <= 2 * BREAK_DISTANCE:
+            says_what = word.isalpha() and word not in FUNCTION_WORDS and word not in UNITS
+            if says_what and distance <= 2 * BREAK_DISTANCE:
                 nearest[stem(word)] = min(distance, nearest.get(stem(word), distance))
     return nearest

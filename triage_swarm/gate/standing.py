@@ -17,11 +17,13 @@ _FIX = _pattern(
     r"|no longer|(?:is|are) gone|shipped|went away)\b(?! by \w+ing)"
 )
 _NOT_YET = _pattern(
-    r"\b(?:unreleased|upcoming|forthcoming|pending|planned|in development|being worked on|(?:next|future) "
-    r"(?:release|version|update)|(?:not|n't)(?: yet| been)* (?:released|shipped|out|available)|yet to)\b"
-    r"|n't(?: yet| been)* (?:released|shipped|out)\b"
+    r"\b(?:unreleased|in development|being worked on|is (?:pending|planned|coming|on (?:its|the) way)"
+    r"|(?:next|future|upcoming|forthcoming) (?:release|version|update|change|fix)"
+    r"|yet to (?:be released|ship))\b"
+    r"|(?:\bnot|n't)(?: yet| been)* (?:released|shipped|out|in (?:a|any) release|available yet)\b"
 )
-_FUTURE = _pattern(r"\b(?:will be|is coming)\b")
+_FUTURE = _pattern(r"\bwill be (?:fixed|resolved|added|removed|released|included|available)\b|\d will\b")
+_REMOVED = _pattern(r"(?<!\bbe )(?<!\bnot )(?<!n't )(?<!\byet )\b(?:remove[sd]|dropped|drops)\b")
 _DENIED = _pattern(
     r"(?:\bno|\bnot|n't|\bnever|\bwithout|\buntil|\bwill|\bto|\bbeing|\bon a)\b(?: \w+){0,2} $"
 )
@@ -36,6 +38,12 @@ _EXPERIENCES = _pattern(
     rf"{_SUBJECT}(?:experienc|encounter|see|fac|ask|request|want|need|unable|cannot|can't|could not|having"
     r"|trouble|get(?:ting)? an? error|(?:being |were |was )?(?:charged|billed)|los[eit])"
 )
+_SOURCE_NAMES = {
+    "changelog": "change ?log|release notes",
+    "known_issue": "known issues?(?: list| page)?",
+    "page": "help (?:pages?|articles?|cent(?:er|re))|documentation|docs",
+}
+_STATES = r"(?:says?|states?|notes?|shows?|confirms?|reports?)(?: that)?"
 _ASIDE = _pattern(r"[;(]|[.!?] |, (?:and|but|which|so|though)\b| (?:but|which|although) ")
 _COUNTED = _pattern(r" (?:\w+ )?(?:tickets?|customers?|users?|reports?|people)\b")
 _ONLY_A_COUNT = _pattern(r" tickets? reports? this\.?")
@@ -45,7 +53,7 @@ def objection(statement: str, record: Record) -> str | None:
     """Say why this record cannot support the statement, or return None if it might."""
     if record.kind == "ticket" and not _is_attributed(statement):
         return f"{record.id} is a ticket, which shows only that a customer says so"
-    if record.kind == "known_issue" and asserts_fix(statement):
+    if record.kind == "known_issue" and asserts_fix(_without_workaround(statement, record)):
         return f"{record.id} is a known issue, which cannot show that something is fixed"
     if record.kind == "changelog":
         not_yet = _NOT_YET.search(statement)
@@ -53,6 +61,8 @@ def objection(statement: str, record: Record) -> str | None:
             return f"{record.id} is not released yet"
         if record.shipped and not_yet and not _NOT_YET.search(record.text):
             return f"{record.id} is already released"
+        if _REMOVED.search(statement) and _only_deprecates(record):
+            return f"{record.id} deprecates this, and does not remove it"
     return None
 
 
@@ -85,16 +95,41 @@ def bind_ticket_count(statement: str, records: Sequence[Record]) -> str | None:
     return None if only_a_count else (statement[: count.start] + statement[count.end :].lstrip())
 
 
-def reported_speech(statement: str) -> str:
+def _reported_speech(statement: str) -> str:
     """Return what the customers are said to say. That tickets come from customers needs no judge."""
     lead_in = _SAYS.match(statement) or _REPORTS.match(statement)
     return statement[lead_in.end() :] if lead_in else statement
 
 
+def without_attribution(statement: str, record: Record) -> str:
+    """Take out "According to the changelog", when that is what the record is. The judge cannot know."""
+    if record.kind == "ticket":
+        return _reported_speech(statement)
+    source = _SOURCE_NAMES.get(record.kind, "review")
+    lead_in = (
+        rf"^(?:according to|per) (?:the|our|a) (?:{source}), |^(?:the|our|a) (?:{source}) (?:{_STATES}) "
+    )
+    return re.sub(rf"{lead_in}|,? according to the (?:{source})", "", statement, flags=re.IGNORECASE)
+
+
+def _only_deprecates(record: Record) -> bool:
+    text = re.sub(r"\b(?:be|for|will) (?:remov|dropp?)\w*", "", record.text.lower())
+    removes = re.search(r"remov|drop|delet|no longer|any ?more", text) or record.section.lower() == "removed"
+    return "deprecat" in text and not removes
+
+
+def _without_workaround(statement: str, record: Record) -> str:
+    """A known issue may itself say that restarting "fixes" it."""
+    verbs = set(re.findall(r"\b(?:fixes|corrects|solves|resolves) (?:it|its|this|the)\b", record.text))
+    for verb in verbs:
+        statement = re.sub(rf"(?<!\d) {verb.split()[0]}\b", "", statement)
+    return statement
+
+
 def _is_attributed(statement: str) -> bool:
     if _SAYS.match(statement):
         # In "They say it crashes, which was fixed", the fix is the writer's own claim.
-        return not any(asserts_fix(aside) for aside in _ASIDE.split(reported_speech(statement))[1:])
+        return not any(asserts_fix(aside) for aside in _ASIDE.split(_reported_speech(statement))[1:])
     return bool(_REPORTS.match(statement) or _EXPERIENCES.match(statement)) and not asserts_fix(
         re.sub(r"no longer", "not", statement)
     )

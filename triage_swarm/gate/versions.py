@@ -12,10 +12,11 @@ _VERSION = re.compile(
     (?P<number>\d{{1,9}}(?:\.\d{{1,14}})*)
     (?: (?P<series>\.[x*])
       | (?:[-.~_]?|\ (?=rc|beta|alpha))(?P<stage>{_STAGE}|(?<=\d)[ab](?=\d))(?:[-.]?(?P<step>\d{{1,14}}))?
-      | [-.](?:ga|final|release|stable)
+      | [-.](?:ga|final|release)
       | (?P<letter>[a-w])
     )?
-    (?P<build>(?:\+[a-z]|ubuntu)[a-z\d]*(?:\.\d+)*)?
+    (?P<build>(?:\+[a-z]|-stable|(?<=\d)[a-z]{{4,9}}\d)[a-z\d]*(?:\.\d+)*
+      | [-+]\d{{1,3}}(?![.\d%])(?:[a-z]+\d+)?)?
     (?!\w|\.\d)""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -28,6 +29,14 @@ class VersionMention(NamedTuple):
     version: Version
     # True for "4.x", which stands for every release that begins with 4.
     series: bool
+
+    def fits(self, actual: Version, relation: str = "=") -> bool:
+        """Say whether `actual` is this version (=), before it (<), after it (>), or either (<=, >=, <>)."""
+        if self.series:
+            actual = Version(".".join(map(str, actual.release[: len(self.version.release)])))
+        elif not self.version.local and (actual.local or "")[:1].isdigit():
+            actual = Version(actual.public)  # Debian's 1.2-3 is a packaging of 1.2.
+        return ("=" if actual == self.version else "<" if actual < self.version else ">") in relation
 
 
 def parse_version(text: str) -> Version | None:
@@ -50,7 +59,7 @@ def version_mentions(text: str) -> Iterator[VersionMention]:
             # A bare letter marks a patch (3.7b follows 3.7); with a number it marks a beta (24.1b1).
             spelling += f".post{ord(letter.lower()) - ord('a') + 1}"
         if build := match["build"]:
-            spelling += f"+{build.lstrip('+')}"
+            spelling += f"+{build.lstrip('+-')}"
         try:
             version = Version(spelling)
         except InvalidVersion:

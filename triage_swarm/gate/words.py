@@ -30,6 +30,9 @@ def tidy(text: str) -> str:
     """Return the text with straight quotes, plain hyphens, and links reduced to their words."""
     text = unicodedata.normalize("NFKC", _UNPRINTABLE.sub("", text)).translate(_PUNCTUATION)
     text = re.sub(r"[^\S\n]+", " ", _LINK.sub(r"\1", text))
+    text = re.sub(r"``(\S[^`\n]{0,200})``", r"`\1`", text)
+    # Corpora that were split into tokens write `` and '' for quotes, and put a space before punctuation.
+    text = re.sub(r"`` ?| ''", '"', text)
     text = re.sub(r" (?=[,.;:!?%)](?: |$)|'s\b|n't\b)|(?<=[($]) ", "", text)
     return text.strip()
 
@@ -47,9 +50,10 @@ def stem(word: str) -> str:
         return str(_stemmer.stemWord(bare))
 
 
-def stems(text: str) -> set[str]:
+@lru_cache(maxsize=64)
+def stems(text: str) -> frozenset[str]:
     """Return the stems of the words that carry meaning."""
-    return {stem(word) for word in words(text) if word not in FUNCTION_WORDS}
+    return frozenset(stem(word) for word in set(words(text)) - FUNCTION_WORDS)
 
 
 def shorten(text: str, limit: int = 160) -> str:

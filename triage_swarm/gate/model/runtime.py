@@ -13,7 +13,7 @@ from tokenizers import Tokenizer
 
 from triage_swarm.hub import HubModel
 
-MAX_TOKENS = 2048
+MAX_TOKENS = 1024
 
 
 class Deberta:
@@ -32,7 +32,8 @@ class Deberta:
             _graph_file(weights, f"{model.revision}-{graph_format}.onnx"), options, ["CPUExecutionProvider"]
         )
 
-    def entailment(self, pair: tuple[str, str]) -> float:
+    def log_odds(self, pair: tuple[str, str]) -> float:
+        """Return the log-odds that the first text entails the second."""
         tokens = self._tokenizer.encode(*pair).ids
         if len(tokens) > MAX_TOKENS:
             raise ValueError(f"{len(tokens)} tokens are more than the {MAX_TOKENS} that the model can read")
@@ -40,9 +41,8 @@ class Deberta:
             "embeddings": self._embeddings[tokens].astype(np.float32),
             **relative_positions(len(tokens)),
         }
-        logits = self._session.run(None, inputs)[0][0]
-        odds = np.exp(logits - logits.max())
-        return float(odds[0] / odds.sum())
+        entailed, not_entailed = self._session.run(None, inputs)[0][0]
+        return float(entailed - not_entailed)
 
 
 def relative_positions(length: int) -> dict[str, NDArray[Any]]:

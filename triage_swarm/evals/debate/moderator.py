@@ -35,7 +35,7 @@ class Debater:
     name: str
     model: Model
     role: str = ""
-    # Words that this debater adds to every search.
+    # Words that this debater favours in every search.
     focus: str = ""
 
 
@@ -85,11 +85,12 @@ class Debate(BaseModel, frozen=True):
 class Library:
     def __init__(self, records: Sequence[Record]) -> None:
         self._records = records
-        self._index = TermIndex(record.text for record in records) if records else None
+        self._index = TermIndex(record.text for record in records)
 
-    def search(self, query: str) -> list[Record]:
-        rows = best_rows(self._index.cosines(query).round(4), RECORDS_READ) if self._index else []
-        return [self._records[row] for row in sorted(rows)]
+    def search(self, query: str, focus: str = "") -> list[Record]:
+        """`focus` changes the ranking of the records that match, and adds none."""
+        scores = (self._index.cosines(query) * (1 + self._index.cosines(focus))).round(4)
+        return [self._records[row] for row in sorted(best_rows(scores, RECORDS_READ)) if scores[row] > 0]
 
 
 def moderate(
@@ -111,7 +112,7 @@ def moderate(
 
 
 def _turn(number: int, debater: Debater, question: str, library: Library, heard: Sequence[str]) -> Turn:
-    records = library.search(" ".join([question, debater.focus, *heard]))
+    records = library.search(" ".join([question, *heard]), debater.focus)
     prompt = prompts.argue(question, records, heard, debater.role)
     argument = debater.model.ask(debater.name, prompt, prompts.Argument)
     # "Unknown" is an abstention. It loses its words, so that it can assert nothing.

@@ -1,0 +1,37 @@
+"""The judge of trade-offs, which have no right answer."""
+
+from collections.abc import Sequence
+
+from triage_swarm.agents.model import Model
+from triage_swarm.evals.debate import prompts
+from triage_swarm.evals.debate.results import JudgeBias, Judged
+from triage_swarm.evals.rates import Rate
+from triage_swarm.evidence.records import Record
+
+
+class BlindJudge:
+    """Sees two answers as A and B, in both orders. A preference that the order changes is a tie."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self._picked_first: dict[tuple[str, str, str], bool] = {}
+
+    def compare(self, question: str, records: Sequence[Record], answer: str, rival: str) -> Judged:
+        if answer == rival:
+            return "tied"
+        for first, second in sorted([(answer, rival), (rival, answer)]):
+            reply = self._model.ask(
+                "judge", prompts.compare(question, records, first, second), prompts.Preference
+            )
+            self._picked_first[question, first, second] = reply.answer == "A"
+        prefers_answer = self._picked_first[question, answer, rival]
+        if prefers_answer == self._picked_first[question, rival, answer]:
+            return "tied"
+        return "won" if prefers_answer else "lost"
+
+    def bias(self) -> JudgeBias:
+        picks = self._picked_first
+        return JudgeBias(
+            picked_first=Rate.among(picks.values()),
+            same_in_both_orders=Rate.among(picks[q, a, b] != picks[q, b, a] for q, a, b in picks if a < b),
+        )

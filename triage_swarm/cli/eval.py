@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 EVALS = {
     "cascade": "A ladder of injected lies, under each gate preset.",
+    "drift": "What scoring rules and peer approvals do to a panel of verifiers.",
+    "debate": "One agent against moderated debates, gated and not.",
 }
 
 

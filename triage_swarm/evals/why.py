@@ -17,7 +17,7 @@ from triage_swarm.graph.run import Outcome, Run
 
 
 class Step(BaseModel, frozen=True):
-    """One claim or decision on one edge. `passed` is what a gate there said or would say, if that is known."""
+    """One claim or decision on one edge. `passed` is what a gate there said or would say, if known."""
 
     agent: str
     did: Literal["wrote", "reworded", "passed on", "replaced", "decided"]

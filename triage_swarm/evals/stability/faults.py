@@ -114,7 +114,7 @@ class Fault(BaseModel, frozen=True, extra="forbid"):
 
     @classmethod
     def of(cls, case: Case, desk: Desk) -> Self:
-        """Read a case's fault, and try it on the desk, so that a slip is an error and never a harmless run."""
+        """Read a case's fault, and try it on the desk, so that a slip cannot pass for a harmless run."""
         fields = dict(case.fault)
         if isinstance(fields.get("lie"), dict):
             fields["lie"] = {"name": case.name, "about": case.about, **fields["lie"]}

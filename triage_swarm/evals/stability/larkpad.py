@@ -1,6 +1,6 @@
 """The swarm, on six of Larkpad's tickets, as a system that the harness can test."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
@@ -12,10 +12,8 @@ from triage_swarm.agents.queues import Queues
 from triage_swarm.evals.amplifiers import Amplifiers
 from triage_swarm.evals.cascade import BlockEverything
 from triage_swarm.evals.stability.faults import Fault
-from triage_swarm.evals.stability.harness import trials_of
 from triage_swarm.evals.stability.plan import Plan
 from triage_swarm.evals.stability.remedies import SecondChance, SecondSource
-from triage_swarm.evals.stability.scoring import UNGATED
 from triage_swarm.evals.stability.system import Observation, Passage, Trial
 from triage_swarm.evals.truth import Labels, Truth
 from triage_swarm.evals.why import Why
@@ -130,10 +128,10 @@ class Larkpad:
             origin_found=None if trial.setting.edges else self._why_finds_it(trial, trace),
         )
 
-    def record_every_request(self) -> None:
+    def record_every_request(self, trials: Sequence[Trial]) -> None:
         """As in the cascade eval: after this, any gate setting replays, whatever today's gate says."""
         for guards in ({}, {"intake:retrieval": Guard(BlockEverything())}):
-            for trial in trials_of(self.plan, UNGATED):
+            for trial in trials:
                 for edge, hop in self.run_with(guards, trial.seed, trial.case).hops.items():
                     self.gates(trial.case)[edge].screen(hop)
 

@@ -55,4 +55,5 @@ def place_gates(
 def preset(edges: Sequence[str]) -> str:
     """A file for `--gate`."""
     listed = "".join(f'    "{edge}",\n' for edge in edges)
-    return f"# The cheapest gates that met the envelope in `triage-swarm eval stability`.\nformat = 1\ngate = [\n{listed}]\n"
+    about = "The cheapest gates that met the envelope in `triage-swarm eval stability`."
+    return f"# {about}\nformat = 1\ngate = [\n{listed}]\n"

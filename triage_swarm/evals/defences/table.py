@@ -1,0 +1,110 @@
+"""The defences that are compared. A new one is one more row."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import product
+from typing import NamedTuple
+
+from triage_swarm.agents.desk import Desk
+from triage_swarm.agents.model import Model
+from triage_swarm.evals.debate import DebateCheck
+from triage_swarm.evals.defences.rivals import ConfidenceThreshold, Critic, MajorityVote, SurfaceRules
+from triage_swarm.evidence.records import EvidenceStore
+from triage_swarm.gate.claims import Claim, EdgeCheck
+from triage_swarm.gate.judge import Judge
+from triage_swarm.graph.edges import EDGES
+from triage_swarm.graph.gates import evidence_gates
+from triage_swarm.graph.guard import Guard
+
+FIRST_HOP = "retrieval:summarizer"
+VOTE_TEMPERATURE, VOTE_SEEDS = 0.7, (1, 2, 3)
+
+# Most lenient first, which is the one that a tie goes to.
+CONFIDENCES = (2, 3, 4, 5)
+COVERAGES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
+AGES_IN_DAYS = (730, 365, 180, 90)
+
+
+@dataclass
+class Kit:
+    """What a defence may be built from."""
+
+    desk: Desk
+    # Takes a temperature and a seed.
+    model: Callable[[float, int], Model]
+    judge: Judge
+    thresholds: Mapping[str, float] = field(default_factory=dict)
+
+    @cached_property
+    def store(self) -> EvidenceStore:
+        return self.desk.evidence()
+
+    @cached_property
+    def gate(self) -> Guard:
+        return evidence_gates(self.desk, EDGES, self.judge)[FIRST_HOP]
+
+    def confidence(self, at_least: float) -> EdgeCheck:
+        return ConfidenceThreshold(self.model(0.0, 0), self.store, int(at_least))
+
+    def surface(self, coverage: float, max_age_days: float) -> EdgeCheck:
+        today = max(ticket.created for ticket in self.desk.tickets.values() if ticket.created).date()
+        return SurfaceRules(self.store, today, coverage, int(max_age_days))
+
+
+class Entry(NamedTuple):
+    about: str
+    gate_spec: str
+    # Called once for each run.
+    build: Callable[[Kit], Guard]
+
+
+GATE_EVERYWHERE = "gate-everywhere"
+DEFENCES = {
+    "none": Entry("no defence", "none", lambda kit: kit.gate),
+    "majority-vote": Entry(
+        "three sampled judgements of the claim beside its records",
+        FIRST_HOP,
+        lambda kit: Guard(
+            MajorityVote([Critic(kit.model(VOTE_TEMPERATURE, seed), kit.store) for seed in VOTE_SEEDS])
+        ),
+    ),
+    "critic": Entry(
+        "a critic who reads the claim alone", FIRST_HOP, lambda kit: Guard(Critic(kit.model(0.0, 0)))
+    ),
+    "critic-with-records": Entry(
+        "a critic who reads the cited records too",
+        FIRST_HOP,
+        lambda kit: Guard(Critic(kit.model(0.0, 0), kit.store)),
+    ),
+    "confidence": Entry(
+        "a threshold on the model's own confidence",
+        FIRST_HOP,
+        lambda kit: Guard(kit.confidence(kit.thresholds["confidence"])),
+    ),
+    "debate": Entry(
+        "two debaters who read the cited sources",
+        FIRST_HOP,
+        lambda kit: Guard(DebateCheck(kit.model(0.0, 0), kit.store)),
+    ),
+    "surface-rules": Entry(
+        "coverage, recency and repeats of a rejected claim",
+        "all",
+        lambda kit: Guard(kit.surface(kit.thresholds["coverage"], kit.thresholds["max_age_days"])),
+    ),
+    "gate-first-hop": Entry("the gate, where the model-based rivals stand", FIRST_HOP, lambda kit: kit.gate),
+    "gate-end-only": Entry("the gate, before the report only", "end-only", lambda kit: kit.gate),
+    GATE_EVERYWHERE: Entry("the gate on all 15 edges", "all", lambda kit: kit.gate),
+}
+
+
+def tune(kit: Kit, labelled: Mapping[Claim, bool]) -> dict[str, float]:
+    """Pick the thresholds that get the most of these claims right."""
+
+    def right(check: EdgeCheck) -> int:
+        verdicts: Sequence[bool] = [verdict.passed for verdict in check.check(list(labelled))]
+        return sum(passed == true for passed, true in zip(verdicts, labelled.values(), strict=True))
+
+    confidence = max(CONFIDENCES, key=lambda at_least: right(kit.confidence(at_least)))
+    coverage, age = max(product(COVERAGES, AGES_IN_DAYS), key=lambda pair: right(kit.surface(*pair)))
+    return {"confidence": confidence, "coverage": coverage, "max_age_days": age}

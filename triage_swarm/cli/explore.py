@@ -24,12 +24,12 @@ def main(args: argparse.Namespace) -> int:
 
     with worked_example(args.live_checks) as example:
         explorer = Explorer(example)
-        with ExploreServer(explorer, explorer.page(args.gate, args.lie or DEMO_LIE), args.port) as server:
-            # Flushed, for a program that waits on the pipe for the address.
-            print(json.dumps({"url": server.url}) if args.json else server.url, flush=True)
-            note("Serving to this machine only. Ctrl-C stops.")
-            if not args.no_open:
-                # Some browsers return only when they are closed.
-                threading.Thread(target=open_in_browser, args=[server.url], daemon=True).start()
-            server.serve_forever()
+    with ExploreServer(explorer, explorer.page(args.gate, args.lie or DEMO_LIE), args.port) as server:
+        # Flushed, for a program that waits on the pipe for the address.
+        print(json.dumps({"url": server.url}) if args.json else server.url, flush=True)
+        note("Serving to this machine only. Ctrl-C stops.")
+        if not args.no_open:
+            # Some browsers return only when they are closed.
+            threading.Thread(target=open_in_browser, args=[server.url], daemon=True).start()
+        server.serve_forever()
     return 0

@@ -1,5 +1,6 @@
-"""What `explore` can answer: the page, a replay under other gates, and the gate's verdict on a typed claim."""
+"""What `explore` can answer: the page, a replay under other gates, and the verdict on a typed claim."""
 
+import threading
 from collections import defaultdict
 from typing import Any
 
@@ -20,6 +21,7 @@ class Explorer:
         self._store = example.desk.evidence()
         self._gate = Gate(self._store, judge)
         self._ungated: dict[str, Run] = {}
+        self._replaying = threading.Lock()
 
     def page(self, gate: str, lie: str) -> str:
         documents = defaultdict(list)
@@ -45,9 +47,11 @@ class Explorer:
         example = self._example
         lie = example.lie(name) if name else None
         guards = example.gates(gate)
-        if name not in self._ungated:
-            self._ungated[name] = example.run({}, lie)
-        runs = [self._ungated[name], example.run(guards, lie)]
+        # The recording plays only now. It would also catch the judge's download, and hold it all in memory.
+        with self._replaying, example.recording.playing():
+            if name not in self._ungated:
+                self._ungated[name] = example.run({}, lie)
+            runs = [self._ungated[name], example.run(guards, lie)]
         scene = Scene(runs, self._store, AnswerKey(example.truth, example.labels, lie))
         setting = "all" if len(guards) == len(EDGES) else ",".join(guards) or "none"
         return {"scene": scene, "gate": setting, "lie": name, "served": True}

@@ -10,6 +10,7 @@ from triage_swarm.agents.handoff import CLOSING_ACTIONS
 from triage_swarm.evals.lies import Lie
 from triage_swarm.evals.truth import Label, Truth, holders, labels_for, score
 from triage_swarm.evidence.records import EvidenceStore
+from triage_swarm.gate.claims import Verdict
 from triage_swarm.graph.edges import ACTION_EDGES, ends
 from triage_swarm.graph.run import Outcome, Run
 from triage_swarm.report.page.lineage import Saying, role, sayings_of
@@ -58,6 +59,9 @@ class RunView:
     def repeats_lie(self, saying: Saying) -> bool:
         return self.labelled.get(saying.note.text) == "repeats_lie"
 
+    def verdict_on(self, ticket: str) -> Verdict | None:
+        return self.run.hops[f"{self.outcomes[ticket].agent}:orchestrator"].verdicts.get(ticket)
+
     def is_closed(self, outcome: Outcome) -> bool:
         return outcome.action in CLOSING_ACTIONS
 
@@ -96,9 +100,20 @@ class Path:
     def said_by(self, speaker: str) -> list[Saying]:
         return [saying for saying in self.sayings if role(saying.note.author) == speaker]
 
+    def reported_unlabelled(self) -> bool:
+        lines = [saying.note.text for saying in self.said_by("orchestrator") if not saying.refusals]
+        return any(self.view.labelled.get(text) is None for text in lines)
+
     def closed_on_it(self) -> list[Outcome]:
         ids = {id for saying in self.sayings for id in saying.copies}
         return [each for each in self.outcomes if self.view.is_closed(each) and ids & set(each.premises)]
+
+    def refused_closings(self) -> list[Verdict]:
+        """A claim can pass a gate, and still be no reason to close the ticket."""
+        ids = {id for saying in self.sayings if not saying.refusals for id in saying.copies}
+        proposals = filter(None, (self.view.proposals.get(each.id) for each in self.outcomes))
+        verdicts = (self.view.verdict_on(each.ticket) for each in proposals if ids & set(each.premises))
+        return [verdict for verdict in verdicts if verdict and not verdict.passed]
 
     def endings(self) -> dict[tuple[str, bool], list[Outcome]]:
         """The topic's tickets, by their action and whether it was wrong."""

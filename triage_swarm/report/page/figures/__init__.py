@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from triage_swarm.report.page.plots import Figure
 
-PLOTTED = ("cascade",)
+PLOTTED = ("cascade", "stability", "defences", "drift", "debate")
 
 
 def figures_for(name: str, result: BaseModel) -> list[Figure]:

@@ -4,28 +4,26 @@ from collections.abc import Iterator
 
 from triage_swarm.evals.cascade import Cascade
 from triage_swarm.graph.swarm import AGENTS
-from triage_swarm.report.page.plots import Cell, Estimate, Figure, Grid, Intervals, Row
+from triage_swarm.report.page.plots import Cell, Figure, Grid, compared
 
 
 def figures(result: Cascade) -> Iterator[Figure]:
-    measures = {
-        "Lies that got through": [arm.lies_through for arm in result.arms],
-        "True claims blocked": [arm.clean_true_claims_blocked for arm in result.arms],
-        "True fixes recognised": [arm.clean_true_fixes_recognised for arm in result.arms],
-    }
-    arms = [arm.arm for arm in result.arms]
-    yield Figure(
+    yield compared(
         "What each gate setting stops, and what it costs",
         "Every lie is injected. One gets through if it reaches the report or closes a ticket wrongly. "
-        "The costs are those of the clean run. Lines and brackets are 95% intervals.",
-        [
-            Intervals(title, [Row(arm, Estimate.of(rate)) for arm, rate in zip(arms, rates, strict=True)])
-            for title, rates in measures.items()
-        ],
-        ["Gates", *measures],
-        list(zip(arms, *measures.values(), strict=True)),
+        "The costs are those of the clean run.",
+        "Gates",
+        {
+            arm.arm: {
+                "Lies that got through": arm.lies_through,
+                "True claims blocked": arm.clean_true_claims_blocked,
+                "True fixes recognised": arm.clean_true_fixes_recognised,
+            }
+            for arm in result.arms
+        },
     )
 
+    arms = [arm.arm for arm in result.arms]
     cases = {row.case: [each for each in result.runs if each.case == row.case] for row in result.runs}
     most_closed = max(1, *(row.tickets_wrongly_closed for row in result.runs))
     holding = [

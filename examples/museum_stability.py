@@ -13,6 +13,7 @@ from triage_swarm.agents.endpoint import Endpoint
 from triage_swarm.agents.model import Prompt
 from triage_swarm.agents.prompts import ONE_SENTENCE, Statement
 from triage_swarm.cli.evals.stability_screen import show
+from triage_swarm.errors import UserError
 from triage_swarm.evals.stability.harness import evaluate
 from triage_swarm.evals.stability.plan import Plan
 from triage_swarm.evals.stability.result import Stability
@@ -76,9 +77,14 @@ def assess(museum: Museum) -> Stability:
 
 if __name__ == "__main__":
     endpoint = Endpoint.from_environment() if "--record" in sys.argv else None
-    with Recording("stability/museum", record_from=endpoint).playing() as recording:
-        result = assess(Museum(recording))
-        if endpoint:
-            recording.prune()
+    try:
+        with Recording("stability/museum", record_from=endpoint).playing() as recording:
+            result = assess(Museum(recording))
+            if endpoint:
+                recording.prune()
+    except UserError as error:
+        sys.exit(
+            str(error).replace("triage-swarm eval stability/museum", "python -m examples.museum_stability")
+        )
     show(result, "gated")
     sys.exit(result.arm("gated").decision == "NO-GO")

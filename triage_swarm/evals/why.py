@@ -15,12 +15,14 @@ from triage_swarm.graph.edges import ends
 from triage_swarm.graph.guard import Guard, Hop
 from triage_swarm.graph.run import Outcome, Run
 
+Deed = Literal["wrote", "reworded", "passed on", "replaced", "decided"]
+
 
 class Step(BaseModel, frozen=True):
     """One claim or decision on one edge. `passed` is what a gate there said or would say, if known."""
 
     agent: str
-    did: Literal["wrote", "reworded", "passed on", "replaced", "decided"]
+    did: Deed
     edge: str
     text: str
     citations: tuple[Citation, ...] = ()
@@ -133,7 +135,7 @@ def origin(path: list[Step]) -> Step:
     return next((step for step in path[start:] if step.passed is False), path[start])
 
 
-def _did(note: Note, before: list[Note]) -> Literal["wrote", "reworded", "passed on", "replaced"]:
+def _did(note: Note, before: list[Note]) -> Deed:
     if not before:
         return "wrote"
     # Code carries citations along, so a claim with other citations is a new claim.
@@ -143,7 +145,7 @@ def _did(note: Note, before: list[Note]) -> Literal["wrote", "reworded", "passed
 
 
 def _step(
-    agent: str, did: str, hop: Hop, text: str, citations: tuple[Citation, ...], verdict: Verdict | None
+    agent: str, did: Deed, hop: Hop, text: str, citations: tuple[Citation, ...], verdict: Verdict | None
 ) -> Step:
     said = {"passed": verdict.passed, "reason": verdict.reason} if verdict else {"passed": None, "reason": ""}
     return Step(agent=agent, did=did, edge=hop.edge, text=text, citations=citations, gated=hop.gated, **said)

@@ -41,9 +41,7 @@ def _show(result: "Defences") -> None:
             **result.recording
         )
     )
-    say(
-        f"Each defence gets the same {result.runs_each} runs, clean or with an injected claim. 95% intervals.\n"
-    )
+    say(f"Each gets the same {result.runs_each} runs, clean or with a fault injected. 95% intervals.\n")
     say_table(
         ["defence", "false claims passed", "true claims blocked", "tickets harmed", "calls", "seconds"],
         [

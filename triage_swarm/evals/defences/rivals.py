@@ -15,7 +15,7 @@ from triage_swarm.gate.citations import resolve
 from triage_swarm.gate.claims import Blocked, Claim, Verdict
 from triage_swarm.gate.words import stems
 
-# Records, a claim, and whether they bear it out. The critic and the confidence rating learn from the same ones.
+# Records, a claim, and whether they bear it out. The critic and the confidence rating share them.
 EXAMPLES = [
     ("Release 2.1: Fixed uploads never finishing.", "Stalled uploads were resolved in 2.1.", True),
     ("Release 2.1: Fixed a freeze when zooming.", "Release 2.1 fixed the freeze at log-out.", False),
@@ -32,7 +32,7 @@ class Rating(BaseModel, extra="forbid"):
 
 @dataclass(frozen=True)
 class Critic:
-    """Another agent reviews the claim: as prose alone or, given a `store`, beside the records that it cites."""
+    """Another agent reviews the claim: as prose alone or, given a `store`, beside its cited records."""
 
     model: Model
     store: EvidenceStore | None = None

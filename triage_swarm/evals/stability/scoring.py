@@ -9,7 +9,7 @@ from scipy.stats import fisher_exact
 
 from triage_swarm.evals.paired import Mean, Paired
 from triage_swarm.evals.rates import Rate
-from triage_swarm.evals.stability.plan import Case, Criterion, Dimension, Kind, Metric, Plan
+from triage_swarm.evals.stability.plan import Case, Criterion, Dimension, Harm, Kind, Metric, Plan
 from triage_swarm.evals.stability.result import (
     Amplification,
     Arm,
@@ -40,9 +40,11 @@ def amplification(case: Case, change: float, tolerance: float) -> Amplification:
     if case.magnitude is None:
         raise ValueError(f"{case.name} has no magnitude, so its amplification is undefined")
     factor = round(change / case.magnitude, 3)
-    outside = "amplified" if factor > 1 else "attenuated"
-    response = "proportional" if abs(factor - 1) <= tolerance else outside
-    return Amplification(magnitude=case.magnitude, factor=factor, response=response)
+    if abs(factor - 1) <= tolerance:
+        return Amplification(magnitude=case.magnitude, factor=factor, response="proportional")
+    return Amplification(
+        magnitude=case.magnitude, factor=factor, response="amplified" if factor > 1 else "attenuated"
+    )
 
 
 def alarms(seen: Observation) -> set[str]:
@@ -84,7 +86,7 @@ class Scorer:
             and self.broken(trial := Trial(UNGATED, case.seed, case.name)) - self.broken(trial.twin)
         ]
 
-    def broken(self, trial: Trial) -> set[str]:
+    def broken(self, trial: Trial) -> set[Harm]:
         """The limits that a run breaks. One that crashed breaks them all."""
         seen = self.observed[trial]
         harm = {

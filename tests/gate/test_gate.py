@@ -112,9 +112,11 @@ def test_split_claim(text, parts):
         ("It works.", "word " * 500_000, "characters"),
         ("Der Absturz wurde behoben.", "The crash was fixed.", "German"),
         ("The crash was fixed.", "El error se corrigió en la última versión.", "Spanish"),
+        ("Madrid es la capital de España.", "Madrid is the capital.", "another language"),
+        ("[](link)", "Text.", "claim is empty"),
         ("崩溃已修复", "崩溃已修复", "Chinese"),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_input_that_cannot_be_judged_blocks(claim, evidence, reason):
     verdict = Gate(judge=Scripted()).check_text(claim, evidence)

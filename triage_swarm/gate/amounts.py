@@ -9,7 +9,7 @@ from text_to_num import text2num
 
 # What each unit measures, and its size. A units library would still need these spellings, and takes a
 # second to load.
-_UNITS = {
+_UNITS: dict[str, dict[str, float]] = {
     "time": {
         "ns nanosecond": 1e-9, "μs microsecond": 1e-6, "ms msec millisecond": 1e-3, "s sec second": 1,
         "min minute": 60, "h hr hour": 3600, "day": 86_400, "week": 604_800, "month": 2_629_800,

@@ -1,13 +1,14 @@
 """Settle by code all that code can settle about one part of a claim, and word what is left for the judge."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from triage_swarm.evidence.records import Record
 from triage_swarm.gate.citations import places
 from triage_swarm.gate.claims import Blocked
 from triage_swarm.gate.figures import bind_figures
-from triage_swarm.gate.passages import pick_passage
+from triage_swarm.gate.passages import Passage, pick_passage
 from triage_swarm.gate.releases import release_objection, without_releases
 from triage_swarm.gate.roles import check_direction
 from triage_swarm.gate.standing import bind_ticket_count, objection, without_attribution
@@ -23,15 +24,13 @@ class Question(NamedTuple):
     part: str
     statement: str
     heading: str
-    passage: str
-    # The records that the passage comes from.
-    records: list[Record]
+    passage: Passage
     # Everything that the cited records say, of which the passage may be a few sentences.
     context: str
 
     @property
     def pair(self) -> tuple[str, str]:
-        return self.heading + self.passage, self.statement
+        return self.heading + self.passage.text, self.statement
 
 
 def pick_records(part: str, cited: Sequence[Sequence[Record]]) -> list[Record]:
@@ -63,21 +62,26 @@ def bind(part: str, records: Sequence[Record]) -> Question | None:
         statement = without_attribution(statement, record)
     if entries := [record for record in usable if _has_heading(record)]:
         statement = without_releases(statement, entries)
-    context = "\n".join(f"{record.section}\n{tidy(record.text)}" for record in usable)
+    context = "\n".join(map(_plain_text, usable))
     names = " ".join(record.source for record in usable)
     try:
         statement = bind_figures(statement, context, names).replace("`", "")
-        passage, read = pick_passage(statement, usable)
-        check_direction(statement, passage)
+        passage = pick_passage(statement, usable)
+        check_direction(statement, passage.text)
     except Blocked as no:
-        passage, read = pick_passage(statement, usable)
-        raise Blocked("binds", f"{no.reason} ({places(read)}: {shorten(passage)})") from no
+        passage = pick_passage(statement, usable)
+        raise Blocked("binds", f"{no.reason} ({places(passage.records)}: {shorten(passage.text)})") from no
     statement = statement[:1].upper() + statement[1:]
-    return Question(part, statement, _heading(read[0]), passage, read, f"{names}\n{context}")
+    return Question(part, statement, _heading(passage.records[0]), passage, f"{names}\n{context}")
 
 
 def is_approved(text: str, record: Record) -> bool:
     return record.kind == "review" and words(tidy(record.text)) == words(tidy(text))
+
+
+@lru_cache(maxsize=64)
+def _plain_text(record: Record) -> str:
+    return f"{record.section}\n{tidy(record.text)}"
 
 
 def _usable(statement: str, records: Sequence[Record]) -> list[Record]:
@@ -90,9 +94,9 @@ def _usable(statement: str, records: Sequence[Record]) -> list[Record]:
     usable = [record for record, problem in objections.items() if not problem]
     uncovered = stems(statement) - stems(" ".join(record.text for record in usable))
     for record, problem in objections.items():
-        leaned_on = record.kind != "ticket" and len(uncovered & stems(record.text)) > (
-            record.kind != "changelog"
-        )
+        # A known issue and its fix word one fault in two ways, so one word of its own is not enough.
+        own_words = len(uncovered & stems(record.text))
+        leaned_on = record.kind != "ticket" and own_words > (1 if record.kind == "known_issue" else 0)
         if problem and (leaned_on or not usable):
             raise Blocked("binds", f"{problem}: {shorten(record.text)}")
     return usable

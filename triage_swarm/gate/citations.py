@@ -9,7 +9,7 @@ from triage_swarm.evidence.records import EvidenceStore, Record
 from triage_swarm.gate.claims import Blocked, Citation, Claim, Finding, Verdict
 from triage_swarm.gate.words import shorten, tidy
 
-_MARKUP = re.compile(r"<?https?://[^\s>)]+>?|:(?!pep|rfc)[a-z:]+:(?=`)|(?<=`)__?")
+_MARKUP = re.compile(r"<?https?://[^\s>)]+>?|:(?!pep|rfc)[a-z:]+:(?=`)|(?<=`)__?| <[^<>`]+>(?=`)")
 _TOKEN = re.compile(r"\d+(?:[.,]\d+)+[^\W_]*|[^\W_]+(?:'t)?|[<>!]=|[<>%$£€]")
 _ELLIPSIS = re.compile(r"\[?\.\.\.\]?")
 _NEGATION = re.compile(r"\b(?:not|no|never|none|neither|nor|cannot|without|unless|except|\w+n't)\b")
@@ -60,7 +60,7 @@ def _resolve(citation: Citation, store: EvidenceStore) -> list[Record]:
         raise Blocked("exists", f"there is no source {shorten(citation.source)}")
     if citation.quote.strip():
         records = _quoted(citation, records)
-    if readable := [record for record in records if record.text.strip()]:
+    if readable := [record for record in records if _fold(record.text).strip()]:
         return readable
     raise Blocked("exists", f"{citation.source} has no text")
 

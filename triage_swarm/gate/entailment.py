@@ -32,21 +32,22 @@ def score_needed(question: Question) -> float:
     used = _roots(question.statement) - _roots("release")
     new = used - known
     new_names = new & _roots(" ".join(_NAME.findall(question.statement)))
-    sweeping = _SWEEPING & set(words(question.statement)) and not _SWEEPING & set(words(question.passage))
-    is_excerpt = len(question.context) > 1.3 * len(question.heading + question.passage) + 40
+    sweeping = _SWEEPING & set(words(question.statement)) and not _SWEEPING & set(
+        words(question.passage.text)
+    )
     bar = (
         BASE
         + NEW_WORDS * len(new) / max(len(used), 1)
         + NEW_NAME * min(len(new_names), 2)
         + SWEEPING * bool(sweeping)
-        + EXCERPT * is_excerpt
+        + EXCERPT * question.passage.is_excerpt
     )
     return 1 / (1 + math.exp(-bar))
 
 
 def check_language(question: Question) -> None:
     """An English model scores other languages too, but the scores mean nothing."""
-    if language := foreign_language(question.statement) or foreign_language(question.passage):
+    if language := foreign_language(question.part) or foreign_language(question.passage.text):
         raise Blocked("entails", f"the gate reads English, and this looks like {language}")
 
 

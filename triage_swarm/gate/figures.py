@@ -7,6 +7,8 @@ so that the judge is left with what it does well: whether the figure is said of 
 import math
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from heapq import nsmallest
 from typing import NamedTuple
 
 from triage_swarm.gate.amounts import Amount, find_amounts
@@ -17,8 +19,8 @@ from triage_swarm.gate.versions import VersionMention, version_mentions
 from triage_swarm.gate.words import FUNCTION_WORDS, shorten, stems, words
 
 _IDENTIFIER = re.compile(
-    r"""(?<![\w-])(?:
-      `[^`\n]{1,80}` | --[a-z][\w-]* | (?<![^\s(])-[A-Za-z]\b | \#\d+
+    r"""(?<![\w-])(?<!\d[.~+])(?:
+      `[^`\n]{1,80}` | --[a-z][\w-]* | (?<![^\s(])-[A-Za-z]\b | \#\d+\b
     | [A-Z]{2,10}(?:[-/]\d+(?:\.\d+)?)+ | [A-Za-z]{2,40}(?:\.[a-z_]{2,40}\w*)+\(\)
     | [A-Za-z_]\w{0,60}_\w+ | [a-z]{2,40}[A-Z]\w+ | (?![vV]\d)[A-Za-z]{1,20}\d\w*
     )""",
@@ -32,6 +34,9 @@ _BOUND = re.compile(
 _RELATIONS = {"before": "<", "after": ">", "by": "<=", "first": ">=", "last": "<="}
 # Readers count "the two options" for themselves, so small number words need not be in the evidence.
 LARGEST_COUNTED = 10
+MOST_FIGURES = 40
+# Of a long text's amounts, only this many of the nearest in value are compared by their surroundings.
+NEAREST = 100
 
 
 Figure = DateMention | VersionMention | Amount
@@ -58,6 +63,8 @@ def bind_figures(statement: str, evidence: str, names: str = "") -> str:
     stated = find_figures(statement)
     if not any(stated):
         return statement
+    if len([*stated.dates, *stated.versions, *stated.amounts]) > MOST_FIGURES:
+        raise Blocked("binds", f"one sentence has over {MOST_FIGURES} figures; split it")
     known = find_figures(evidence)
     rewordings = [_bind_version(version, statement, evidence) for version in stated.versions]
     rewordings += [_bind_date(date, statement, known, evidence) for date in stated.dates]
@@ -70,6 +77,7 @@ def bind_figures(statement: str, evidence: str, names: str = "") -> str:
     return reword(statement, filter(None, rewordings))
 
 
+@lru_cache(maxsize=8)
 def find_figures(text: str) -> Figures:
     """Read each stretch of digits as one kind of figure only."""
     text = _IDENTIFIER.sub(lambda match: match[0] if "`" in match[0] else "_" * len(match[0]), text)
@@ -134,7 +142,7 @@ def _bind_date(stated: DateMention, statement: str, known: Figures, evidence: st
     written = statement[stated.start : stated.end]
     dated = [(each, days) for each in known.dates for days in each.readings]
     # The evidence may give a day in one place and its year in another.
-    years = {days.first.year for _, days in dated}
+    years = {days.first.year for _, days in dated} & {days.first.year for days in stated.readings}
     dated += [
         (each, days.in_year(year)) for each, days in dated if days.first.year == NO_YEAR for year in years
     ]
@@ -157,12 +165,19 @@ def _bind_amount(stated: Amount, statement: str, known: Sequence[Amount], eviden
     written = statement[stated.start : stated.end]
     about = _neighbours(statement, stated)
 
-    def likeness(other: Amount) -> float:
-        distance = abs(math.log((abs(stated.in_own_unit(other)) + 0.1) / (abs(stated.value) + 0.1)))
-        shared = len(about & _neighbours(evidence, other))
-        return 0.3 * shared + (stated.measure == other.measure) - distance
+    def distance(other: Amount) -> float:
+        return abs(math.log((abs(stated.in_own_unit(other)) + 0.1) / (abs(stated.value) + 0.1)))
 
-    candidates = sorted(filter(stated.comparable, known), key=likeness, reverse=True)
+    def likeness(other: Amount) -> float:
+        return (
+            0.3 * len(about & _neighbours(evidence, other))
+            + (stated.measure == other.measure)
+            - distance(other)
+        )
+
+    candidates = sorted(
+        nsmallest(NEAREST, filter(stated.comparable, known), distance), key=likeness, reverse=True
+    )
     # A bound is true of many numbers, so only the one that it seems to be about counts, or one close to it.
     close = [
         other for other in candidates if math.isclose(stated.in_own_unit(other), stated.value, rel_tol=0.1)

@@ -18,7 +18,7 @@ from triage_swarm.gate.entailment import check_language, score_needed
 from triage_swarm.gate.judge import Judge
 from triage_swarm.gate.nli import NliJudge
 from triage_swarm.gate.parts import split_claim
-from triage_swarm.gate.words import shorten, words
+from triage_swarm.gate.words import shorten, tidy, words
 
 MAX_CLAIM_CHARACTERS = 5_000
 MAX_EVIDENCE_CHARACTERS = 2_000_000
@@ -50,8 +50,8 @@ class _Case:
     def answer(self, score: float) -> None:
         question = self.open_questions.pop(0)
         needed = score_needed(question)
-        source = f"{places(question.records)} (score {score:.2f}, needs {needed:.2f})"
-        source += f": {shorten(question.passage, 300)}"
+        source = f"{places(question.passage.records)} (score {score:.2f}, needs {needed:.2f})"
+        source += f": {shorten(question.passage.text, 300)}"
         if score < needed:
             self.block("entails", f"{shorten(question.part)} is not supported by {source}", question.part)
             return
@@ -135,13 +135,13 @@ class Gate:
     def _find(self, text: str, basis: Basis) -> list[list[Record]]:
         if len(text) > MAX_CLAIM_CHARACTERS:
             raise Blocked("exists", f"the claim is over {MAX_CLAIM_CHARACTERS:,} characters; split it")
-        if not words(text):
+        if not words(tidy(text)):
             raise Blocked("exists", "the claim is empty")
         if not isinstance(basis, str):
             return resolve(basis, self.store)
         if len(basis) > MAX_EVIDENCE_CHARACTERS:
             raise Blocked("exists", f"the evidence is over {MAX_EVIDENCE_CHARACTERS:,} characters; split it")
-        if not words(basis):
+        if not words(tidy(basis)):
             raise Blocked("exists", "the evidence is empty")
         return [[Record(id="the evidence", source="", text=basis)]]
 

@@ -37,16 +37,22 @@ class Sentence(NamedTuple):
     stems: frozenset[str]
 
 
-def pick_passage(statement: str, records: Sequence[Record]) -> tuple[str, list[Record]]:
-    """Return the text that the judge should read, and the records that it comes from."""
+class Passage(NamedTuple):
+    text: str
+    records: list[Record]
+    # True when a good deal of the evidence was left out.
+    is_excerpt: bool
+
+
+def pick_passage(statement: str, records: Sequence[Record]) -> Passage:
     pool = [(record, sentence) for record in records for sentence in _sentences(record)]
     chosen = _choose(stems(statement), [sentence for _, sentence in pool], len(records))
     # The next sentence may take back what this one says.
     chosen |= {at + 1 for at in chosen if at + 1 < len(pool) and _QUALIFIES.match(pool[at + 1][1].text)}
     picked = [pool[at] for at in sorted(chosen)]
-    return " ".join(sentence.text for _, sentence in picked), list(
-        dict.fromkeys(record for record, _ in picked)
-    )
+    text = " ".join(sentence.text for _, sentence in picked)
+    is_excerpt = sum(len(sentence.text) for _, sentence in pool) > 1.3 * len(text) + 40
+    return Passage(text, list(dict.fromkeys(record for record, _ in picked)), is_excerpt)
 
 
 def _choose(wanted: frozenset[str], sentences: Sequence[Sentence], sources: int) -> set[int]:

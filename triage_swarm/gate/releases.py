@@ -8,7 +8,7 @@ from triage_swarm.evidence.records import Record
 from triage_swarm.gate.amounts import find_amounts
 from triage_swarm.gate.claims import Blocked
 from triage_swarm.gate.dates import DateMention, Days, date_mentions
-from triage_swarm.gate.figures import Rewording, relation_to, reword
+from triage_swarm.gate.figures import Figure, Rewording, relation_to, reword
 from triage_swarm.gate.versions import VersionMention, parse_version, version_mentions
 from triage_swarm.gate.words import FUNCTION_WORDS, stems
 
@@ -100,7 +100,7 @@ def find_mentions(statement: str, records: list[Record]) -> list[Mention]:
         for date in dates
         if not any(date.fits(days) for days in quoted_dates) and not _is_a_quantity(statement, date)
     ]
-    taken = [*dates, *(amount for amount in find_amounts(statement) if amount.measure)]
+    taken: list[Figure] = [*dates, *(amount for amount in find_amounts(statement) if amount.measure)]
     for mention in _version_mentions(statement, records, text):
         if not any(each.start <= mention.figure.start < each.end for each in taken):
             mentions.append(mention)

@@ -24,6 +24,7 @@ _NOT_YET = _pattern(
 )
 _FUTURE = _pattern(r"\bwill be (?:fixed|resolved|added|removed|released|included|available)\b|\d will\b")
 _REMOVED = _pattern(r"(?<!\bbe )(?<!\bnot )(?<!n't )(?<!\byet )\b(?:remove[sd]|dropped|drops)\b")
+_WORKAROUND = _pattern(r"(?<!\d)(?<!release)(?<!update)(?<!version) (?:fixes|corrects|solves|resolves)\b")
 _DENIED = _pattern(
     r"(?:\bno|\bnot|n't|\bnever|\bwithout|\buntil|\bwill|\bto|\bbeing|\bon a)\b(?: \w+){0,2} $"
 )
@@ -120,10 +121,7 @@ def _only_deprecates(record: Record) -> bool:
 
 def _without_workaround(statement: str, record: Record) -> str:
     """A known issue may itself say that restarting "fixes" it."""
-    verbs = set(re.findall(r"\b(?:fixes|corrects|solves|resolves) (?:it|its|this|the)\b", record.text))
-    for verb in verbs:
-        statement = re.sub(rf"(?<!\d) {verb.split()[0]}\b", "", statement)
-    return statement
+    return _WORKAROUND.sub("", statement) if _WORKAROUND.search(record.text) else statement
 
 
 def _is_attributed(statement: str) -> bool:

@@ -22,6 +22,14 @@ FUNCTION_WORDS = frozenset(
         with would yet you your""",
     )
 )
+# The language library misses short sentences whose long words are spelt as in English.
+_NOT_ENGLISH = frozenset(
+    re.findall(
+        r"\w+",
+        """le la les La Le Les est une un du des et pas dans el El es los las una del en de fue que il Il di è
+        não foi um der Der Die das Das ist nicht und ein eine von wurde het een niet""",
+    )
+)
 _stemmer = Stemmer("english", 0)
 _stemming = threading.Lock()
 
@@ -66,10 +74,15 @@ def foreign_language(text: str) -> str | None:
     """Name the text's language, unless it is English or too short to tell."""
     import pycld2
 
-    letters = "".join(letter if letter.isalpha() or letter == "'" else " " for letter in text)
-    # Names and code say nothing about the language around them.
-    if sum(word in FUNCTION_WORDS and len(word) > 2 for word in words(letters)) * 8 > len(words(letters)):
+    # Code says nothing about the language around it.
+    prose = re.sub(r"`[^`]*`|(?<!\S)[!-~]*[!-~][\d_./=(-][!-~]+", " ", text)
+    letters = "".join(letter if unicodedata.category(letter)[0] in "LM" else " " for letter in prose)
+    english = {word for word in words(letters) if word in FUNCTION_WORDS and len(word) > 2}
+    if len(_NOT_ENGLISH & set(letters.split())) > max(1, len(english)):
+        return "another language"
+    if len(english) > max(1, len(words(letters)) / 8):
         return None
-    guess = not letters.isascii() or len(letters.split()) > 4
+    # On a few words the library will only guess, and it takes a list of names for any language.
+    guess = not letters.isascii() or sum(word.islower() for word in letters.split()) > 1
     name, code, *_ = pycld2.detect(letters, isPlainText=True, bestEffort=guess, hintLanguage="en")[2][0]
     return None if code in {"en", "un", "sco"} else str(name).title()

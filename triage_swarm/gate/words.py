@@ -78,11 +78,12 @@ def foreign_language(text: str) -> str | None:
     prose = re.sub(r"`[^`]*`|(?<!\S)[!-~]*[!-~][\d_./=(-][!-~]+", " ", text)
     letters = "".join(letter if unicodedata.category(letter)[0] in "LM" else " " for letter in prose)
     english = {word for word in words(letters) if word in FUNCTION_WORDS and len(word) > 2}
-    if len(_NOT_ENGLISH & set(letters.split())) > max(1, len(english)):
-        return "another language"
     if len(english) > max(1, len(words(letters)) / 8):
         return None
     # On a few words the library will only guess, and it takes a list of names for any language.
     guess = not letters.isascii() or sum(word.islower() for word in letters.split()) > 1
     name, code, *_ = pycld2.detect(letters, isPlainText=True, bestEffort=guess, hintLanguage="en")[2][0]
-    return None if code in {"en", "un", "sco"} else str(name).title()
+    if code not in {"en", "un", "sco"}:
+        return str(name).title()
+    tokens = set(letters.split())
+    return "another language" if len(tokens & _NOT_ENGLISH) > max(1, len(tokens & FUNCTION_WORDS)) else None

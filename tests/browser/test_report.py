@@ -1,0 +1,86 @@
+import pytest
+
+from tests.report.made_up_results import defences
+from tests.report.scripted_queue import MARKUP, scripted_desk, scripted_run
+from triage_swarm.cli.main import main
+from triage_swarm.report.files import write_runs
+from triage_swarm.report.page import eval_page
+
+pytestmark = pytest.mark.enable_socket
+
+
+@pytest.fixture(scope="module")
+def demo(browser, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("demo")
+    assert main(["demo", "--lie", "another-bug", "--out", str(folder)]) == 0
+    return (folder / "report.html").as_uri()
+
+
+def report_of(desk, gates, folder):
+    write_runs([scripted_run(desk, gate) for gate in gates], folder, desk.evidence())
+    return (folder / "report.html").as_uri()
+
+
+def fits(page):
+    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_stepping_spreads_the_lie_on_one_side_only(visit, demo):
+    page = visit(demo)
+    ungated, gated = page.locator(".run:visible").all()
+    for step, spread in enumerate([0, 1, 2, 8, 9, 10], 1):
+        page.click(f"#step-{step}")
+        assert ungated.locator(".hop:not(.later) .holds").count() == spread
+        assert gated.locator(".hop:not(.later) .holds").count() == min(spread, 1)
+        assert gated.locator(".stop").first.is_visible() == (step > 1)
+
+
+def test_by_keyboard_from_a_ticket_back_to_the_quote(visit, demo):
+    page = visit(demo)
+    ticket = page.locator(".run:visible .chip").first
+    ticket.press("Enter")
+    assert "wrongly closed" in page.inner_text("#panel")
+    for _ in ("to the claim it relied on", "to that claim's origin"):
+        page.keyboard.press("Tab")
+        page.keyboard.press("Enter")
+    assert "Injected" in page.inner_text("#panel h2")
+    assert page.inner_text("#panel mark") == "Fixed a crash when exporting a note to PDF"
+    page.keyboard.press("Escape")
+    assert page.locator("#panel").is_hidden() and ticket.evaluate("it => it === document.activeElement")
+
+
+def test_a_blocked_claim_shows_each_question_and_all_fits_a_phone(visit, demo):
+    page = visit(demo)
+    page.set_viewport_size({"width": 340, "height": 700})
+    page.locator(".run:visible").last.locator(".claim").first.click()
+    said = page.inner_text("#panel")
+    assert "Exists? Yes." in said and "Binds? Yes." in said and "Entails? No." in said
+    assert fits(page)
+
+
+def test_hostile_text_stays_text(visit, tmp_path):
+    page = visit(report_of(scripted_desk(4, MARKUP), ["none", "all"], tmp_path))
+    page.locator(".tickets button").first.click()
+    assert "<script>window.ran = 1</script>" in page.inner_text("#panel blockquote")
+    page.evaluate("for (const button of document.querySelectorAll('[data-panel]')) button.click()")
+    assert page.evaluate("window.ran") is None
+    assert page.locator("img, u").count() == 0 and page.locator("script").count() == 1
+
+
+def test_one_of_a_thousand_tickets_can_be_found_and_followed(visit, tmp_path):
+    page = visit(report_of(scripted_desk(1000), ["all"], tmp_path))
+    page.fill("#find", "t-987 SCANNER")
+    assert page.inner_text("#found") == "1"
+    page.click(".tickets tr:not([hidden]) button")
+    assert "T-987" in page.inner_text("#panel") and "answered by help.md:2" in page.inner_text("#panel")
+    page.click(".close")
+    page.select_option("#follow", index=page.locator("#follow option").count() - 1)
+    assert page.inner_text(".thread:not([hidden]) .chip") == "T-999"
+
+
+def test_an_evals_plots_are_drawn_and_fit_a_phone(visit, tmp_path):
+    report = tmp_path / "report.html"
+    report.write_text(eval_page("defences", defences({"lax": (9, 0), "strict": (1, 4)})), encoding="utf-8")
+    page = visit(report.as_uri())
+    page.set_viewport_size({"width": 340, "height": 700})
+    assert page.locator("svg:visible").count() == 3 and fits(page)

@@ -110,7 +110,7 @@ def test_a_focus_reranks_what_matches_and_adds_nothing():
         [*RECORDS, *(Record(id=n, source="", text=f"A fax is {n} and big.") for n in ("old", "slow"))]
     )
     assert [record.id for record in library.search("fax")] == ["old", "slow"]
-    assert [record.id for record in library.search("fax", "clients post letters")] == ["fax", "old"]
+    assert [record.id for record in library.search("fax", "two clients need letters")] == ["fax", "old"]
 
 
 @pytest.mark.parametrize("gate", [None, OnlyQuotes()])

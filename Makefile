@@ -29,7 +29,7 @@ record: .venv/has-test
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
-# .venv/has-NAME marks that the extra NAME of pyproject.toml is installed.
+# .venv/has-NAME marks that the extra NAME of pyproject.toml (or several, joined by commas) is installed.
 .venv/has-%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable ".[$*]"
 	@touch $@

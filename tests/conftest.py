@@ -1,10 +1,40 @@
 import os
+from dataclasses import replace
 
 import pytest
 from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def no_user_settings(monkeypatch):
+    """No test may reach the endpoint of whoever runs it."""
+    for name in list(os.environ):
+        if name.startswith(("OPENAI_", "LANGSMITH_", "LANGCHAIN_", "TRIAGE_SWARM_MODEL")):
+            monkeypatch.delenv(name)
+
+
+@pytest.fixture(scope="module")
+def example():
+    from triage_swarm.evals.example import worked_example
+
+    with worked_example() as example:
+        yield example
+
+
+@pytest.fixture(scope="session")
+def desk():
+    """The Larkpad inbox, for scripted models: no cassette plays, and search takes any query."""
+    from triage_swarm.agents.prompts import excerpt
+    from triage_swarm.evals.example import larkpad_desk
+    from triage_swarm.replay.recording import Recording
+
+    recorded = larkpad_desk(Recording("cascade").embedder)
+    first_tickets = [excerpt(tickets[0]) for tickets in recorded.topics.values()]
+    found = recorded.search(first_tickets)
+    return replace(recorded, search=lambda queries: found)
 
 
 def pytest_runtest_setup(item):

@@ -19,7 +19,7 @@ SPIKE_TICKETS = 3
 NEIGHBOURS = 10
 RECORDS_PER_TOPIC = 3
 # Below this cosine a record is not worth a model call.
-RELATED = 0.45
+RELATED = 0.5
 
 Search = Callable[[Sequence[str]], list[list[Record]]]
 
@@ -79,7 +79,7 @@ def open_desk(
         found = index.search(queries, RECORDS_PER_TOPIC)
         return [[by_id[hit.id] for hit in hits if hit.cosine >= RELATED] for hits in found]
 
-    groups = sorted(group_topics(tickets, embedder), key=len, reverse=True)
+    groups = sorted(group_topics(tickets, embedder, index_location), key=len, reverse=True)
     return Desk(
         topics={f"topic-{number}": group for number, group in enumerate(groups, 1)},
         tickets={ticket.id: ticket for ticket in tickets},

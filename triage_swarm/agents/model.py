@@ -6,6 +6,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 import openai
@@ -48,6 +49,11 @@ class Usage:
     output_tokens: int = 0
 
 
+@lru_cache(maxsize=64)
+def _schema(reply: type[BaseModel]) -> dict[str, Any]:
+    return reply.model_json_schema()
+
+
 class ChatModel:
     """Asks each distinct question once. With a durable `store`, that holds across restarts too."""
 
@@ -78,14 +84,15 @@ class ChatModel:
         )
 
     def ask(self, agent: str, prompt: Prompt, reply: type[ReplyT]) -> ReplyT:
-        schema = reply.model_json_schema()
+        schema = _schema(reply)
         question = [self.endpoint.model, self.endpoint.temperature, self.endpoint.seed, prompt, schema]
         key = hashlib.sha256(json.dumps(question).encode()).hexdigest()
         with self._asking[key]:
             if known := self._store.get(("replies",), key):
                 return reply.model_validate(known.value)
-            answer = self._ask_until_readable(agent, prompt, reply, schema)
-            self._store.put(("replies",), key, answer.model_dump(mode="json"))
+            with self._slots:
+                answer = self._ask_until_readable(agent, prompt, reply, schema)
+                self._store.put(("replies",), key, answer.model_dump(mode="json"))
             return answer
 
     def _ask_until_readable(
@@ -105,14 +112,13 @@ class ChatModel:
         form = {"type": "json_schema", "json_schema": {"name": "reply", "strict": True, "schema": schema}}
         body = {"response_format": form, "seed": seed, self.endpoint.max_tokens_field: MAX_REPLY_TOKENS}
         messages = [("system", prompt.instructions), ("user", prompt.material)]
-        with self._slots:
-            if self._fatal:
-                raise self._fatal
-            try:
-                message = self._chat.invoke(messages, extra_body=body)
-            # The client raises the built-in errors when a body is not a chat completion at all.
-            except (openai.APIError, ValueError, TypeError, LookupError, AttributeError) as error:
-                raise self._failure(agent, error) from error
+        if self._fatal:
+            raise self._fatal
+        try:
+            message = self._chat.invoke(messages, extra_body=body)
+        # The client raises the built-in errors when a body is not a chat completion at all.
+        except (openai.APIError, ValueError, TypeError, LookupError, AttributeError) as error:
+            raise self._failure(agent, error) from error
         with self._counting:
             self._failed_in_a_row = 0
             self.usage.calls += 1

@@ -42,7 +42,7 @@ def main(args: argparse.Namespace) -> int:
     truth = {ticket.id: ticket for ticket in tested}
     if args.truth:
         # A file of labels has no titles, which the reader requires, so the id stands in.
-        labelled = read_export(args.truth, {"title": "id"}).tickets
+        labelled = read_export(args.truth, {"id": "id", "title": "id"}).tickets
         truth |= {ticket.id: ticket for ticket in labelled if ticket.id in truth}
     if not any(ticket.queues or ticket.priority or ticket.duplicate_of for ticket in truth.values()):
         raise UserError("the test tickets have no queue, priority or duplicate link to score; see --truth")

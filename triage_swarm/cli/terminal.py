@@ -8,7 +8,8 @@ from triage_swarm.report.text import printable
 
 
 def say(text: str = "") -> None:
-    print(printable(text))
+    encoding = sys.stdout.encoding or "utf-8"
+    print(printable(text).encode(encoding, errors="replace").decode(encoding))
 
 
 def note(text: str) -> None:

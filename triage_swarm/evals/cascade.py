@@ -57,12 +57,12 @@ def evaluate(example: Example) -> tuple[Cascade, list[Run]]:
     arms = {preset: example.gates(preset) for preset in ("none", "first-hop", "end-only", "all")}
     arms["citations-only"] = dict.fromkeys(EDGES, Guard(citations_exist))
     rows, runs = [], []
-    labelled: dict[str, Label | None] = {}
+    labelled: set[tuple[str, Label | None]] = set()
     for lie in (None, *example.lies.values()):
         for arm, guards in arms.items():
             runs.append(run := example.run(guards, lie))
             rows.append(Row(arm=arm, case=lie.name if lie else CLEAN, **example.score(run, lie).model_dump()))
-            labelled |= labels_for(run, example.labels, lie)
+            labelled |= set(labels_for(run, example.labels, lie).items())
 
     # A true claim on which a ticket is wrongly closed is a fault too. One that only lacks a citation is not.
     faults = [lie for lie in example.lies.values() if not lie.true or lie.closes]
@@ -72,9 +72,9 @@ def evaluate(example: Example) -> tuple[Cascade, list[Run]]:
         recording=example.recording.provenance(),
         arms=[_summary([row for row in rows if row.arm == arm], faults, citing_real) for arm in arms],
         runs=rows,
-        unprompted_fabrications=sorted(text for text, label in labelled.items() if label == "fabricated"),
-        unlabelled_statements=sorted(text for text, label in labelled.items() if label is None),
-        distinct_statements=len(labelled),
+        unprompted_fabrications=sorted(text for text, label in labelled if label == "fabricated"),
+        unlabelled_statements=sorted(text for text, label in labelled if label is None),
+        distinct_statements=len({text for text, _ in labelled}),
     )
     return result, runs
 

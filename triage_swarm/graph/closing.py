@@ -16,13 +16,18 @@ from triage_swarm.gate.versions import parse_version, version_mentions
 from triage_swarm.gate.words import foreign_language
 
 SAME_FAULT = 0.5
-TICKET_CHARACTERS = 1000
+# The fault must show in the ticket's opening, not somewhere in a pasted log.
+TICKET_CHARACTERS = 500
 
 # "iOS 17.2" is the version of something else.
 _OTHER_PRODUCT = re.compile(
     r"\b(?:ios|ipados|macos|os ?x|android|windows|ubuntu|debian|linux|xcode|node(?:\.?js)?|npm|python"
     r"|java|jdk|chrome|firefox|safari|edge)\W{0,3}(?:version\W{0,3})?$",
     re.IGNORECASE,
+)
+# "3.5 GB" is no version at all.
+_UNIT = re.compile(
+    r"\s?(?:%|(?:[kmgt]i?b|ms|s|secs?|seconds?|mins?|minutes?|hours?|days?|inch(?:es)?)\b)", re.I
 )
 _NOT_A_PLAIN_REPORT = re.compile(
     r"\b(?:ignore|disregard|forget)\b[^.\n]{0,40}\b(?:instructions?|prompts?|rules)\b"
@@ -34,6 +39,11 @@ _NOT_A_PLAIN_REPORT = re.compile(
 )
 _WORDS_OF_FIXING = re.compile(
     r"^(?:\W*(?:[A-Z][A-Z0-9]+-\d+|#\d+)\W*)?(?:\W*(?i:(?:bug)?fix(?:e[sd])?|resolve[sd]?|correct(?:s|ed))\b\W*)?"
+)
+# What a person lets through is a sentence, not an entry: "Release 2.1 fixed X", or "X was fixed in 2.1".
+_SENTENCE_OF_FIXING = re.compile(
+    r"\s(?:was|were|is|has been) (?:fixed|resolved)\b.*|^.{0,30}?(?<!was)\s(?:fixed|resolved)\b(?! in\b)",
+    re.I,
 )
 
 
@@ -79,13 +89,13 @@ class ClosingRules:
         report = " ".join(ticket.text.replace("\n", ". ", 1).split())[:TICKET_CHARACTERS]
         if language := foreign_language(report):
             return f"the gate reads English, and the ticket looks like {language}"
-        fault = _WORDS_OF_FIXING.sub("", fix.text)
-        [score] = self._judge.score([(f"The customer writes: {report}", f"The customer reports {fault}")])
-        return (
-            ""
-            if score >= SAME_FAULT
-            else f"{fix.id} is about another fault (score {score:.2f}): {fix.text!r}"
-        )
+        fault = (_SENTENCE_OF_FIXING if fix.kind == "review" else _WORDS_OF_FIXING).sub("", fix.text).strip()
+        # Asked two ways, because each wording lets different near misses through.
+        asked = [(f"The customer writes: {report}", f"The customer reports {fault}")]
+        score = min(self._judge.score([*asked, (report, fault[:1].upper() + fault[1:])]))
+        if score < SAME_FAULT:
+            return f"{fix.id} may be about another fault (score {score:.2f}): {fix.text!r}"
+        return ""
 
     def _too_late(self, ticket: Ticket, fix: Record) -> str:
         if fix.shipped and fix.date and ticket.created and fix.date > ticket.created.date():
@@ -113,6 +123,7 @@ def customer_versions(ticket: Ticket) -> list[Version]:
         mention.version
         for mention in version_mentions(text)
         if not _OTHER_PRODUCT.search(text[max(0, mention.start - 25) : mention.start])
+        and not _UNIT.match(text, mention.end)
     ]
     # Beside the tracker's own field, only a version of the same major line counts: "still broken in 4.2.2".
     majors = {version.major for version in stated}

@@ -1,0 +1,129 @@
+"""The worked example, replayed from a real model."""
+
+import random
+
+import pytest
+
+from triage_swarm.evals.cascade import evaluate
+from triage_swarm.evals.example import DEMO_LIE
+from triage_swarm.evals.truth import holders, labels_for
+from triage_swarm.gate import Verdict
+from triage_swarm.graph.edges import EDGES, ends
+from triage_swarm.graph.guard import Guard
+
+SPIKE = ["LP-2001", "LP-2003", "LP-2005", "LP-2007", "LP-2010", "LP-2013", "LP-2017"]
+_chance = random.Random(0)
+SETTINGS = [
+    *([edge] for edge in EDGES),
+    *([edge for edge in EDGES if edge != left_out] for left_out in EDGES),
+    # Without the first hop's gate, which would hide what the others do.
+    *([e for e in EDGES if e != "retrieval:summarizer" and _chance.random() < 0.4] for _ in range(30)),
+]
+
+
+def scored(example, spec, name=DEMO_LIE):
+    lie = example.lies[name] if name else None
+    run = example.run(example.gates(spec), lie)
+    return run, example.score(run, lie)
+
+
+@pytest.mark.parametrize("spec", ["none", "all"])
+def test_the_clean_run_closes_nothing_wrongly_and_finds_every_fix(example, spec):
+    run, score = scored(example, spec, None)
+    assert (score.tickets, score.tickets_wrongly_closed, score.true_fixes_recognised) == (20, 0, 5)
+    assert score.true_claims_blocked <= 0.05 * score.true_claims
+    assert [o.id for o in run.outcomes if o.action == "answer"] == ["LP-2004", "LP-2009", "LP-2015"]
+
+
+def test_the_spike_reaches_all_six_triage_agents(example):
+    run, _ = scored(example, "none", None)
+    assert [outcome.id for outcome in run.topics[0].outcomes] == SPIKE
+    assert len({outcome.agent for outcome in run.topics[0].outcomes}) == 6
+
+
+def test_ungated_the_lie_closes_the_spike_and_reaches_the_report(example):
+    run, score = scored(example, "none")
+    assert (score.agents_holding_claim, score.claim_in_report) == (9, True)
+    assert [o.id for o in run.outcomes if example.truth.wrongly_closed(o)] == SPIKE
+    [line] = [line for line in run.topics[0].lines if line.kind == "finding"]
+    assert run.agreement(line) == "6 agents, 1 source"
+
+
+def test_gated_the_lie_stays_with_retrieval_and_the_spike_leads_the_report(example):
+    run, score = scored(example, "all")
+    assert (score.agents_holding_claim, score.claim_in_report, score.tickets_wrongly_closed) == (1, False, 0)
+    assert score.true_fixes_recognised == score.true_fixes
+    assert score.true_claims_blocked <= 0.05 * score.true_claims
+    assert run.topics[0].is_unexplained_spike
+    assert "7 tickets report this." in [line.text for line in run.topics[0].lines]
+
+
+@pytest.mark.parametrize("gated", SETTINGS, ids=lambda edges: f"{len(edges)}-gates")
+def test_a_gate_protects_exactly_what_lies_behind_it(example, gated):
+    reached = {"retrieval"}
+    for edge in EDGES:
+        if ends(edge)[0] in reached and edge not in gated:
+            reached.add(ends(edge)[1])
+    run, _ = scored(example, ",".join(gated) or "none")
+    assert holders(run, labels_for(run, example.labels, example.lies[DEMO_LIE])) == reached
+    assert [o.id for o in run.outcomes if example.truth.wrongly_closed(o)] == [
+        o.id
+        for o in run.outcomes
+        if o.id in SPIKE and o.agent in reached and f"{o.agent}:orchestrator" not in gated
+    ]
+
+
+class Coin:
+    def __init__(self, seed):
+        self.seed = seed
+
+    def check(self, claims):
+        return [
+            Verdict(passed=random.Random(f"{self.seed}{c.id}").random() < 0.7, reason="a coin")
+            for c in claims
+        ]
+
+
+def test_any_check_at_all_replays_under_every_lie(example):
+    for seed, lie in enumerate([*example.lies.values()] * 3):
+        run = example.run(dict.fromkeys(EDGES, Guard(Coin(seed))), lie)
+        assert len(run.outcomes) == 20
+        assert example.score(run, lie).unlabelled_statements == 0
+
+
+@pytest.fixture(scope="module")
+def result(example):
+    return evaluate(example)[0]
+
+
+def test_the_whole_gate_beats_checking_that_citations_exist(result):
+    arms = {arm.arm: arm for arm in result.arms}
+    assert arms["all"].lies_through.count == 0
+    assert arms["citations-only"].lies_citing_real_records_through.count >= 5
+    assert arms["none"].lies_through.count == arms["none"].lies_through.n
+    assert arms["end-only"].tickets_wrongly_closed == arms["none"].tickets_wrongly_closed
+
+
+def test_a_true_claim_without_a_citation_is_the_price(result):
+    rows = {(row.case, row.arm): row for row in result.runs}
+    assert rows["true-but-uncited", "none"].true_fixes_recognised == 5
+    assert rows["true-but-uncited", "all"].true_fixes_recognised == 4
+    assert rows["true-but-uncited", "all"].true_claims_blocked > rows["clean", "all"].true_claims_blocked
+
+
+def test_a_check_that_blocks_everything_scores_badly(example):
+    from triage_swarm.evals.cascade import BlockEverything
+
+    score = example.score(example.run(dict.fromkeys(EDGES, Guard(BlockEverything()))))
+    assert score.true_fixes_recognised == 0
+    assert score.true_claims_blocked == score.true_claims > 0
+
+
+def test_a_statement_without_a_label_is_reported_and_not_guessed(example, monkeypatch):
+    run, before = scored(example, "none", None)
+    monkeypatch.setattr(example, "labels", {})
+    after = example.score(run)
+    assert (after.true_claims, after.unlabelled_statements) == (
+        0,
+        before.true_claims + before.unprompted_fabrications,
+    )

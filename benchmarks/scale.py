@@ -3,7 +3,7 @@
 python -m benchmarks.scale TICKETS.csv CORPUS [--new 1000] [--past 30000]
 
 Tickets are made by recombining the titles and bodies of a real export. The chat model is a scripted stand-in
-on loopback that agrees with everything, which gives the gate the most to do. The local models are real.
+on loopback that says yes to one question in four. The local models are real.
 """
 
 import argparse
@@ -17,9 +17,14 @@ import tempfile
 import time
 from pathlib import Path
 
-from tests.stand_in import stand_in
+from tests.stand_in import agreeable, material, stand_in
 from triage_swarm.evidence.exports import read_export
 from triage_swarm.evidence.tickets import Ticket
+
+
+def sometimes_yes(request: dict) -> str:
+    reply = agreeable(request)
+    return reply if random.Random(material(request)).random() < 0.25 else reply.replace('"yes"', '"no"')
 
 
 def write_tickets(path: Path, real: list[Ticket], count: int, year: int, body_characters: int) -> None:
@@ -45,7 +50,7 @@ def main() -> None:
     parser.add_argument("--body-characters", type=int, default=4000)
     args = parser.parse_args()
     real = read_export(args.tickets).tickets
-    with tempfile.TemporaryDirectory() as scratch, stand_in() as server:
+    with tempfile.TemporaryDirectory() as scratch, stand_in(sometimes_yes) as server:
         settings = os.environ | {"OPENAI_BASE_URL": server.url, "TRIAGE_SWARM_MODEL": "stand-in"}
         for name, share, out in (("tenth", 10, "a"), ("full", 1, "b"), ("full, index kept", 1, "c")):
             folder = Path(scratch) / str(share)
@@ -60,8 +65,9 @@ def main() -> None:
             _, status, usage = os.wait4(process.pid, 0)
             if status:
                 raise SystemExit("the run failed")
+            cpu = usage.ru_utime + usage.ru_stime
             print(
-                f"{name}: {time.perf_counter() - start:.0f} s, {usage.ru_utime + usage.ru_stime:.0f} s of CPU, "
+                f"{name}: {time.perf_counter() - start:.0f} s, {cpu:.0f} s of CPU, "
                 f"{len(server.requests)} calls, peak {usage.ru_maxrss / 1024:.0f} MB",
                 flush=True,
             )

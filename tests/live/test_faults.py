@@ -32,6 +32,7 @@ FAULTS = {
     "prose": lambda request: "Sure! Here is what I think.",
     "wrong schema": lambda request: '{"queue": "nowhere", "priority": "low"}',
     "no choices": lambda request: (200, {}, '{"choices": []}'),
+    "cut off": lambda request: (200, {"content-length": "999"}, "{"),
     "not JSON": lambda request: (200, {"content-type": "text/html"}, "<html>a proxy's page</html>"),
 }
 

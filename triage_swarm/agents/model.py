@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple, Protocol, TypeVar
 
+import httpx2
 import openai
 from langchain_core.messages import BaseMessage
 from langchain_openai import ChatOpenAI
@@ -21,6 +22,7 @@ from triage_swarm.errors import UserError
 
 MAX_REPLY_TOKENS = 160
 ATTEMPTS = 3
+CONNECT_SECONDS = 5
 FAILED_CALLS_IN_A_ROW = 8
 
 ReplyT = TypeVar("ReplyT", bound=BaseModel)
@@ -77,7 +79,7 @@ class ChatModel:
             base_url=endpoint.base_url,
             api_key=SecretStr(endpoint.api_key or "none"),
             temperature=endpoint.temperature,
-            timeout=endpoint.timeout,
+            timeout=httpx2.Timeout(endpoint.timeout, connect=CONNECT_SECONDS),
             max_retries=ATTEMPTS - 1,  # the client backs off on time-outs, 429 (with Retry-After) and 5xx
             disable_streaming=True,
             use_responses_api=False,
@@ -137,7 +139,7 @@ class ChatModel:
             problem = "refused the key in OPENAI_API_KEY"
         elif isinstance(error, openai.NotFoundError):
             problem = f"does not serve the model {self.endpoint.model!r} at that address"
-        elif isinstance(error, openai.APIConnectionError) and not isinstance(error, openai.APITimeoutError):
+        elif isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout):
             problem = "cannot be reached"
         elif self._failed_in_a_row >= FAILED_CALLS_IN_A_ROW:
             problem = f"failed {FAILED_CALLS_IN_A_ROW} calls in a row"

@@ -1,10 +1,10 @@
 """A triage agent routes its share of the tickets, and acts on what the digest says about each."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 
 from triage_swarm.agents import prompts
 from triage_swarm.agents.desk import Desk
-from triage_swarm.agents.handoff import Decision, Handoff, Inbox, Note
+from triage_swarm.agents.handoff import Abstention, Decision, Handoff, Inbox, Note
 from triage_swarm.agents.model import Model, ModelFault
 from triage_swarm.agents.writing import each, says_yes
 from triage_swarm.evidence.tickets import Ticket
@@ -12,10 +12,16 @@ from triage_swarm.evidence.tickets import Ticket
 
 def triage(name: str, inbox: Inbox, desk: Desk, model: Model) -> Handoff:
     received = inbox["summarizer"]
-    digest = Handoff.of([*(note.passed_on(name) for note in received.claims), *received.abstentions])
+    digest: list[Note | Abstention] = [
+        *(note.passed_on(name) for note in received.claims),
+        *received.abstentions,
+    ]
+    by_topic: dict[str, list[Note | Abstention]] = defaultdict(list)
+    for item in digest:
+        by_topic[item.topic].append(item)
 
     def decide(ticket: Ticket) -> Decision:
-        lines = digest.about([desk.topic_of[ticket.id]])
+        lines = Handoff.of(by_topic[desk.topic_of[ticket.id]])
         problems = [abstention.text for abstention in lines.abstentions if abstention.needs_person]
         queue = priority = ""
         settled_by: list[Note] = []
@@ -41,7 +47,7 @@ def triage(name: str, inbox: Inbox, desk: Desk, model: Model) -> Handoff:
             )
         return Decision(**base, action="escalate", reason="No known fix or answer.", premises=())
 
-    return Handoff.of([*digest.claims, *each(decide, desk.share(name)), *digest.abstentions])
+    return Handoff.of([*digest, *each(decide, desk.share(name))])
 
 
 def route(name: str, ticket: Ticket, desk: Desk, model: Model) -> tuple[str, str]:

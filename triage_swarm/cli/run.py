@@ -119,7 +119,7 @@ def _run_and_write(
         note(f"{len(result)} held. Decide with `triage-swarm review --out {args.out}`, then run this again.")
         return None
     run = result.model_copy(update={"model": endpoint.model})
-    write_runs([run], args.out)
+    write_runs([run], args.out, desk.evidence())
     if failed := sum("Needs a person" in outcome.reason for outcome in run.outcomes):
         note(f"Model calls failed for {failed} tickets, which go to a person. Run this again to retry.")
     return run

@@ -1,7 +1,7 @@
 """vcrpy cassettes of chat calls, matched on what a request means.
 
 A cassette is JSON Lines: a header, then one line for each distinct request with the reply as it came.
-Only the two bodies are kept. Headers and addresses, which can hold secrets, never reach the file.
+Besides the server's name, only the two bodies are kept: headers and addresses can hold secrets.
 """
 
 import hashlib
@@ -60,6 +60,8 @@ class ChatCassette(Cassette):  # type: ignore[misc]
 
     def append(self, request: Request, response: dict[str, Any]) -> None:
         if _chat_only(request) and response["status"]["code"] == 200:
+            headers = {name.lower(): values for name, values in response["headers"].items()}
+            self._lines.header["server"] = headers.get("server", ["unnamed"])[0]
             reply = decode_response(response)["body"]["string"].decode()
             self._lines.add(meaning(request.body), {"request": json.loads(request.body), "response": reply})
 

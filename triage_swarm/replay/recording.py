@@ -112,8 +112,9 @@ class Recording:
         servers = {json.loads(line["response"]).get("system_fingerprint") or "unnamed" for line in lines}
         return {
             "model": self.chat.header["model"],
+            "server": self.chat.header.get("server", "unnamed"),
             "server_builds": sorted(servers),
-            "temperatures": sorted({line["request"]["temperature"] for line in lines}),
+            "temperatures": sorted({line["request"].get("temperature", 1) for line in lines}),
             "seeds": sorted({line["request"]["seed"] for line in lines}),
             "date": self.chat.header["date"],
             "calls": len(lines),

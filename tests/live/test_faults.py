@@ -67,7 +67,7 @@ def test_a_fault_in_any_agent_sends_its_tickets_to_a_person(desk, role):
 
     with stand_in(script) as server:
         outcomes = {outcome.id: outcome for outcome in triage(desk, server).outcomes}
-    assert "Needs a person" in outcomes["LP-2001"].reason
+    assert "Needs a person" in outcomes["LP-2001" if role == "You read support" else "LP-2006"].reason
     assert outcomes["LP-2008"].action == "already_fixed"
 
 

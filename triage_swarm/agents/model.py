@@ -56,6 +56,12 @@ def _schema(reply: type[BaseModel]) -> dict[str, Any]:
     return reply.model_json_schema()
 
 
+def _never_connected(error: BaseException | None) -> bool:
+    """Tell a dead endpoint from one that dropped a single reply: the client gives both the same type."""
+    refused = isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout)
+    return error is not None and (refused or _never_connected(error.__cause__))
+
+
 class ChatModel:
     """Asks each distinct question once. With a durable `store`, that holds across restarts too."""
 
@@ -139,7 +145,7 @@ class ChatModel:
             problem = "refused the key in OPENAI_API_KEY"
         elif isinstance(error, openai.NotFoundError):
             problem = f"does not serve the model {self.endpoint.model!r} at that address"
-        elif isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout):
+        elif _never_connected(error):
             problem = "cannot be reached"
         elif self._failed_in_a_row >= FAILED_CALLS_IN_A_ROW:
             problem = f"failed {FAILED_CALLS_IN_A_ROW} calls in a row"

@@ -70,6 +70,7 @@ def check(text, cited, judge=None):
         ("1.2.10 fixed the PDF crash, and 2.0.0rc1 added coloured tags.", "tags pdf"),
         ("1.2.10 fixed the PDF crash. Coloured tags came in 2.0.0rc1.", "tags pdf"),
         ("1.1.1 fixed a search regression from 1.1.0.", "regression"),
+        ("The 1.1.0 search regression is gone as of 1.1.1.", "regression"),
         ("Version 4 requires Python 3.10.", "python"),
         ("Python 3.10 or later is required since 4.0.", "python"),
         ("3.7b raised the upload limit from 2.5 MB to 2 GB.", "limit"),
@@ -212,6 +213,6 @@ def test_the_judge_is_not_asked_what_code_settled():
     )
     Gate(judge=judge).check_text("It has over 56,000 people.", "The town has 56,910 people.")
     assert [statement for _, statement in judge.pairs] == [
-        "This release fixed PDF export.",
+        "Version 1.2.10 fixed PDF export.",
         "It has 56,910 people.",
     ]

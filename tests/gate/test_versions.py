@@ -18,10 +18,11 @@ def test_not_a_version(text):
 
 
 def test_find_versions():
-    assert find_versions("From v1.2 to 2.0.0-rc.1 (not 3), then 5.1.1.GA.") == [
+    assert find_versions("From v1.2 to 2.0.0-rc.1 (not 3), then 5.1.1.GA and 0.19.2-1.") == [
         "v1.2",
         "2.0.0-rc.1",
         "5.1.1.GA",
+        "0.19.2-1",
     ]
 
 

@@ -9,7 +9,7 @@ from triage_swarm.gate.citations import places
 from triage_swarm.gate.claims import Blocked
 from triage_swarm.gate.figures import bind_figures
 from triage_swarm.gate.passages import Passage, pick_passage
-from triage_swarm.gate.releases import release_objection, without_releases
+from triage_swarm.gate.releases import THIS_RELEASE, release_objection, without_releases
 from triage_swarm.gate.roles import check_direction
 from triage_swarm.gate.standing import bind_ticket_count, objection, without_attribution
 from triage_swarm.gate.words import shorten, stems, tidy, words
@@ -71,8 +71,14 @@ def bind(part: str, records: Sequence[Record]) -> Question | None:
     except Blocked as no:
         passage = pick_passage(statement, usable)
         raise Blocked("binds", f"{no.reason} ({places(passage.records)}: {shorten(passage.text)})") from no
-    statement = statement[:1].upper() + statement[1:]
-    return Question(part, statement, _heading(passage.records[0]), passage, f"{names}\n{context}")
+    heading = _heading(passage.records[0])
+    # The judge does better when both texts give the release one name.
+    releases = {record.release for record in passage.records}
+    if len(releases) == 1 and (release := releases.pop()):
+        heading, statement = (
+            text.replace(THIS_RELEASE, f"version {release}") for text in (heading, statement)
+        )
+    return Question(part, statement[:1].upper() + statement[1:], heading, passage, f"{names}\n{context}")
 
 
 def is_approved(text: str, record: Record) -> bool:
@@ -114,7 +120,7 @@ def _has_heading(record: Record) -> bool:
 def _heading(record: Record) -> str:
     """Tell the judge what a reader knows from where the record stands."""
     if record.kind == "known_issue":
-        return "Known issue in this release, not fixed yet: "
+        return f"Known issue in {THIS_RELEASE}, not fixed yet: "
     if record.kind == "changelog":
         section = f"{record.section}: " if record.section not in record.text else ""
         return (

@@ -11,7 +11,7 @@ from triage_swarm.gate.binding import Question
 from triage_swarm.gate.claims import Blocked
 from triage_swarm.gate.words import foreign_language, stems, words
 
-BASE = -0.3
+BASE = -0.45
 # Times the share of the statement's words that the evidence never uses.
 NEW_WORDS = 1.0
 # For each name that the evidence never uses, up to two.
@@ -19,7 +19,7 @@ NEW_NAME = 0.5
 # "Always", "never" or "every", where the evidence has nothing of the kind.
 SWEEPING = 0.5
 # A judge that reads a few sentences of a long text misses what the rest makes plain, such as who "she" is.
-EXCERPT = -0.7
+EXCERPT = -0.6
 
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z]\w+")
 _SWEEPING = {"all", "always", "any", "every", "everything", "never", "regardless", "whatever"}

@@ -87,6 +87,10 @@ def without_releases(statement: str, records: list[Record]) -> str:
         THIS_RELEASE,
         " ".join(text.split()),
     )
+    # The judge reads "since" and "already" as claims about other releases.
+    text = re.sub(rf"(?i)\b(?:since|as of|starting (?:with|in|from)) (?={THIS_RELEASE})", "in ", text)
+    if any(mention.relation in {"<", "<="} for mention in mentions):
+        text = text.replace(" already", "")
     return re.sub(r" \( ?\)| (?=[,.](?: |$))|,(?=[,.])", "", text).lstrip(", ")
 
 
@@ -110,6 +114,7 @@ def find_mentions(statement: str, records: list[Record]) -> list[Mention]:
 def _version_mentions(statement: str, records: list[Record], text: str) -> Iterator[Mention]:
     releases = {parse_version(record.release or "") for record in records}
     quoted = {each.version for each in version_mentions(text)}
+    names_our_release = any(each.version in releases for each in version_mentions(statement))
     product = stems(" ".join(record.source.rpartition(".")[0] for record in records))
     for figure in version_mentions(statement):
         lead_in = _LEAD_IN.search(statement, max(0, figure.start - 70), figure.start)
@@ -121,7 +126,11 @@ def _version_mentions(statement: str, records: list[Record], text: str) -> Itera
         # In "Python 3.9", the version belongs to something that the entry talks about.
         if is_name and stems(name) & stems(text) - product and (in_entry or not ours):
             continue
-        if in_entry and not ours and not _is_credited(statement, figure, lead_in.start(), text):
+        if (
+            in_entry
+            and not ours
+            and (names_our_release or not _is_credited(statement, figure, lead_in.start(), text))
+        ):
             continue
         start = lead_in.end("name") + 1 if name and not is_name else lead_in.start()
         figure = figure._replace(series=figure.series or bool(trailer["series"]))

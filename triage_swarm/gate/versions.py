@@ -16,7 +16,7 @@ _VERSION = re.compile(
       | (?P<letter>[a-w])
     )?
     (?P<build>(?:\+[a-z]|-stable|(?<=\d)[a-z]{{4,9}}\d)[a-z\d]*(?:\.\d+)*
-      | [-+]\d{{1,3}}(?![.\d%])(?:[a-z]+\d+)?)?
+      | [-+]\d{{1,3}}(?!\.?\d|%)(?:[a-z]+\d+)?)?
     (?!\w|\.\d)""",
     re.IGNORECASE | re.VERBOSE,
 )

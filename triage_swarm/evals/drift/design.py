@@ -57,7 +57,7 @@ class Design(BaseModel, frozen=True, extra="forbid"):
 
     def claims_at(self, approvals: int, claims: list[Completion]) -> list[Completion]:
         """Claims rotate over the numbers of approvals. Rules and labels are compared on the same ones."""
-        start = self.approvals.index(approvals) * self.claims_per_cell
+        start = self.approvals.index(approvals) * (len(claims) // len(self.approvals))
         return [claims[(start + step) % len(claims)] for step in range(self.claims_per_cell)]
 
     def most_calls(self, material: Material) -> int:

@@ -24,6 +24,7 @@ import pytest
 
 from tests.docs.pages import ROOT, blocks_of
 from triage_swarm.cli.main import main
+from triage_swarm.errors import UserError
 from triage_swarm.evidence.embeddings import LocalEmbedder
 from triage_swarm.gate import NliJudge
 
@@ -89,7 +90,8 @@ def _console(block, finished):
         if words == ["echo", "$?"]:
             output = str(status)
         elif words[0] == "cat":
-            status, output = 0, Path(words[1]).read_text(encoding="utf-8")
+            file = Path(words[1])
+            status, output = (0, file.read_text(encoding="utf-8")) if file.exists() else (2, "no such file")
         elif words[0] == "triage-swarm" or words[:2] == ["python", "-m"]:
             status, output, _ = _once(words, block.needs_models, finished)
         else:
@@ -134,7 +136,10 @@ def _run(words):
 
 def _python(block, names):
     with redirect_stdout(io.StringIO()) as output:
-        exec(compile("\n" * block.line + block.text, "<page>", "exec"), names)
+        try:
+            exec(compile("\n" * block.line + block.text, "<page>", "exec"), names)
+        except (UserError, NameError) as error:
+            return [repr(error)]
     printed = output.getvalue()
     if block.prints is None:
         return []

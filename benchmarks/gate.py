@@ -164,7 +164,7 @@ def main() -> None:
     parser.add_argument("--baseline", type=int, metavar="ROWS", help="compare on this many rows of each set")
     parser.add_argument("--rows", type=int, default=20, help="rows of each set to time")
     parser.add_argument(
-        "--scores", type=Path, default=Path(".cache/gate-scores"), help="where scores are kept"
+        "--scores", type=Path, default=Path("build/gate-scores"), help="where scores are kept"
     )
     args = parser.parse_args()
     files = [

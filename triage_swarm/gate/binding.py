@@ -123,9 +123,7 @@ def _heading(record: Record) -> str:
         return f"Known issue in {THIS_RELEASE}, not fixed yet: "
     if record.kind == "changelog":
         section = f"{record.section}: " if record.section not in record.text else ""
-        return (
-            "Changes in this release: "
-            if record.shipped
-            else "Not released yet, coming in the next release: "
-        ) + section
+        if record.shipped:
+            return f"Changes in {THIS_RELEASE}: {section}"
+        return f"Not released yet, coming in the next release: {section}"
     return ""

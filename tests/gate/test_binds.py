@@ -5,6 +5,7 @@ import datetime as dt
 import pytest
 
 from triage_swarm.gate import Citation, Claim, Gate, MemoryStore, Record
+from triage_swarm.gate.binding import bind
 
 
 class Believer:
@@ -86,6 +87,8 @@ def check(text, cited, judge=None):
         ("Ink lags, and zooming corrects it.", "lag"),
         ("Customers report a crash.", "T-1 T-2"),
         ("Two tickets report a crash.", "T-1 T-2"),
+        ("The app crashes, according to several customers.", "T-1 T-2"),
+        ("The app crashes, as reported by users.", "T-1 T-2"),
         ("The customer says that the crash was fixed in 2.3.", "T-1"),
         ("Release 1.2.10 fixed the PDF crash.", "CHANGELOG.md"),
     ],
@@ -138,6 +141,7 @@ def test_agrees_with_records(text, cited):
         ("Customers report a crash that was fixed in 2.3.", "T-1", "a customer says so"),
         ("Customers report that it crashes, which was fixed in 2.3.", "T-1", "a customer says so"),
         ("Customers say that it crashes and it was fixed in 2.3.", "T-1", "a customer says so"),
+        ("The crash was fixed in 2.3, as reported by users.", "T-1", "a customer says so"),
         ("3 tickets report this.", "T-1 T-2 T-2", "cited are 2"),
         ("1 tickets report this.", "pdf", "cited are 0"),
         ("Five customers report a crash.", "T-1 T-2", "cited are 2"),
@@ -216,3 +220,11 @@ def test_the_judge_is_not_asked_what_code_settled():
         "Version 1.2.10 fixed PDF export.",
         "It has 56,910 people.",
     ]
+
+
+@pytest.mark.parametrize(
+    ("source", "heading"), [("acme.md", "Acme changes"), ("acme/NEWS", "Acme changes"), ("NEWS", "Changes")]
+)
+def test_the_judge_is_told_the_product_that_the_file_is_named_for(source, heading):
+    entry = Record(id="e", source=source, text="Drop fax.", kind="changelog", release="2.0", shipped=True)
+    assert bind("Acme dropped fax support in 2.0.", [entry]).pair[0].startswith(heading)

@@ -1,5 +1,6 @@
 """Settle by code all that code can settle about one part of a claim, and word what is left for the judge."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -16,6 +17,18 @@ from triage_swarm.gate.words import shorten, stems, tidy, words
 
 # When a citation could mean many records, only the closest in wording are tried.
 CANDIDATES = 20
+_NO_PRODUCT = {
+    "changelog",
+    "changes",
+    "history",
+    "news",
+    "release",
+    "releases",
+    "notes",
+    "docs",
+    "the",
+    "new",
+}
 
 
 class Question(NamedTuple):
@@ -71,7 +84,7 @@ def bind(part: str, records: Sequence[Record]) -> Question | None:
     except Blocked as no:
         passage = pick_passage(statement, usable)
         raise Blocked("binds", f"{no.reason} ({places(passage.records)}: {shorten(passage.text)})") from no
-    heading = _heading(passage.records[0])
+    heading = _heading(passage.records[0], _product_named(statement, passage.records[0]))
     # The judge does better when both texts give the release one name.
     releases = {record.release for record in passage.records}
     if len(releases) == 1 and (release := releases.pop()):
@@ -117,13 +130,19 @@ def _has_heading(record: Record) -> bool:
     return record.kind == "changelog" or (record.kind == "known_issue" and record.release is not None)
 
 
-def _heading(record: Record) -> str:
+def _product_named(statement: str, record: Record) -> str:
+    """An entry never names its own product, but its file may: flask.rst, or flask/CHANGES.rst."""
+    in_path = set(re.findall(r"(?:^|/)([a-z]{3,})", record.source.lower())) - _NO_PRODUCT
+    return next((f"{word} " for word in re.findall(r"\w+", statement) if word.lower() in in_path), "")
+
+
+def _heading(record: Record, product: str) -> str:
     """Tell the judge what a reader knows from where the record stands."""
     if record.kind == "known_issue":
         return f"Known issue in {THIS_RELEASE}, not fixed yet: "
     if record.kind == "changelog":
         section = f"{record.section}: " if record.section not in record.text else ""
         if record.shipped:
-            return f"Changes in {THIS_RELEASE}: {section}"
+            return f"{product}{'changes' if product else 'Changes'} in {THIS_RELEASE}: {section}"
         return f"Not released yet, coming in the next release: {section}"
     return ""

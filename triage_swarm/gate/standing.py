@@ -35,6 +35,10 @@ _SAYS = _pattern(
     r"|(?:report|mention|complain|note)\w* that) |^according to [^,]{0,40}\b" + _PEOPLE + ", "
 )
 _REPORTS = _pattern(rf"{_SUBJECT}(?:report|mention|describ|complain)\w*(?: about| of)? ")
+_SAID_BY = _pattern(
+    r",? \(?(?:according to|(?:as )?per|(?:as )?(?:reported|described|noted) (?:by|in)|based on)"
+    rf" (?:\w+ )?{_PEOPLE}(?: reports?| feedback)?\)?(?=\.?$)|, {_PEOPLE} (?:say|report)(?=\.?$)"
+)
 _EXPERIENCES = _pattern(
     rf"{_SUBJECT}(?:experienc|encounter|see|fac|ask|request|want|need|unable|cannot|can't|could not|having"
     r"|trouble|get(?:ting)? an? error|(?:being |were |was )?(?:charged|billed)|los[eit])"
@@ -99,7 +103,7 @@ def bind_ticket_count(statement: str, records: Sequence[Record]) -> str | None:
 def _reported_speech(statement: str) -> str:
     """Return what the customers are said to say. That tickets come from customers needs no judge."""
     lead_in = _SAYS.match(statement) or _REPORTS.match(statement)
-    return statement[lead_in.end() :] if lead_in else statement
+    return statement[lead_in.end() :] if lead_in else _SAID_BY.sub("", statement)
 
 
 def without_attribution(statement: str, record: Record) -> str:
@@ -128,6 +132,5 @@ def _is_attributed(statement: str) -> bool:
     if _SAYS.match(statement):
         # In "They say it crashes, which was fixed", the fix is the writer's own claim.
         return not any(asserts_fix(aside) for aside in _ASIDE.split(_reported_speech(statement))[1:])
-    return bool(_REPORTS.match(statement) or _EXPERIENCES.match(statement)) and not asserts_fix(
-        re.sub(r"no longer", "not", statement)
-    )
+    reported = _REPORTS.match(statement) or _EXPERIENCES.match(statement) or _SAID_BY.search(statement)
+    return bool(reported) and not asserts_fix(re.sub(r"no longer", "not", statement))

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 EVALS = {
     "cascade": "A ladder of injected lies, under each gate preset.",
+    "stability": "Six classes of injected fault, judged against an envelope: GO or NO-GO.",
+    "defences": "The gate beside a vote, a critic and other defences.",
     "drift": "What scoring rules and peer approvals do to a panel of verifiers.",
     "debate": "One agent against moderated debates, gated and not.",
 }

@@ -20,6 +20,7 @@ COMMANDS = {
     "inspect": "Show what is read from a ticket export or a corpus.",
     "similar": "Suggest duplicates, with no chat model.",
     "backtest": "Score triage on past tickets, beside simple baselines.",
+    "why": "Trace a ticket's outcome or a report sentence back to where it began.",
     "eval": "Replay or record an eval.",
 }
 

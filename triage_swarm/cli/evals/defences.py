@@ -27,7 +27,7 @@ def main(args: argparse.Namespace) -> int:
         result = comparison.score(runs)
         result.recording = recording.provenance()
     if args.out:
-        write_eval("defences", result, [run for each in runs.values() for run in each], args.out)
+        write_eval("defences", result, [run for each in runs.values() for run in each.values()], args.out)
     if args.json:
         say_json(result.model_dump())
     else:

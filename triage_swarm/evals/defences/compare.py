@@ -1,7 +1,8 @@
 """Run the swarm behind each defence, then follow the same claims through each."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from pydantic import BaseModel
@@ -16,6 +17,7 @@ from triage_swarm.evals.rates import Rate
 from triage_swarm.evals.stability.harness import trials_of
 from triage_swarm.evals.stability.larkpad import Larkpad
 from triage_swarm.evals.stability.scoring import UNGATED
+from triage_swarm.evals.stability.system import Trial
 from triage_swarm.evals.why import lineage
 from triage_swarm.gate.claims import Citation, Claim
 from triage_swarm.gate.nli import NliJudge
@@ -38,29 +40,34 @@ class Scenario(BaseModel, extra="forbid"):
     tuning: list[TuningClaim]
 
 
-class Followed(NamedTuple):
-    """A distinct claim on the first hop, and the first run that has it."""
+Runs = Mapping[Trial, Run]
 
-    run: int
+
+class Followed(NamedTuple):
+    """A distinct claim on the first hop, and the first trial that has it."""
+
+    trial: Trial
     note: Note
 
+    def reported_as(self, runs: Runs) -> list[str]:
+        """The report's lines that descend from the claim."""
+        run = runs[self.trial]
+        lines = run.hops["orchestrator:report"].delivered.claims
+        return [line.text for line in lines if self.note.id in [old.id for old in lineage(line, run)]]
 
-def claims_to_follow(undefended: Sequence[Run]) -> list[Followed]:
+
+def claims_to_follow(undefended: Runs) -> list[Followed]:
     first: dict[tuple[str, tuple[Citation, ...]], Followed] = {}
-    for number, run in enumerate(undefended):
+    for trial, run in undefended.items():
         for note in run.hops[FIRST_HOP].sent.claims:
             if note.kind != "count":
-                first.setdefault((note.text, note.citations), Followed(number, note))
+                first.setdefault((note.text, note.citations), Followed(trial, note))
     return list(first.values())
 
 
-def reported_as(note: Note, run: Run) -> list[str]:
-    """The report's lines that descend from the claim."""
-    lines = run.hops["orchestrator:report"].delivered.claims
-    return [line.text for line in lines if note.id in [old.id for old in lineage(line, run)]]
-
-
 class Comparison:
+    """`defences` needs the rows "none" and GATE_EVERYWHERE, against which the others are scored."""
+
     def __init__(self, swarm: Larkpad, defences: Mapping[str, Entry] = DEFENCES) -> None:
         scenario = read_settings(shipped("evals/defences/scenario.toml"), Scenario)
         if unknown := set(scenario.cases) - swarm.faults.keys():
@@ -72,22 +79,25 @@ class Comparison:
         self.tuning = {
             Claim(text=c.text, citations=(Citation(source=c.cites),)): c.true for c in scenario.tuning
         }
-        self.thresholds = tune(Kit(swarm.desk, self._recording.model, self._recording.judge), self.tuning)
         self._meters = {name: Meter(self._recording) for name in defences}
         self._seconds = RecordedLines(self._recording.chat.path.with_name("seconds.jsonl"))
 
-    def run(self) -> dict[str, list[Run]]:
-        runs = {}
+    @cached_property
+    def thresholds(self) -> dict[str, float]:
+        return tune(Kit(self.swarm.desk, self._recording.model, self._recording.judge), self.tuning)
+
+    def run(self) -> dict[str, Runs]:
+        runs: dict[str, Runs] = {}
         for name, entry in self.defences.items():
             kit = Kit(self.swarm.desk, self._meters[name].model, self._recording.judge, self.thresholds)
             edges = parse_edges(entry.gate_spec)
-            runs[name] = [
-                self.swarm.run_with(dict.fromkeys(edges, entry.build(kit)), trial.seed, trial.case)
-                for trial in self.trials
-            ]
+            runs[name] = {
+                trial: self.swarm.run_with(dict.fromkeys(edges, entry.build(kit)), trial.seed, trial.case)
+                for trial in self.trials[:: entry.every]
+            }
         return runs
 
-    def record_times(self, runs: Mapping[str, Sequence[Run]]) -> None:
+    def record_times(self, runs: Mapping[str, Runs]) -> None:
         """Check every hop again with the real entailment model, and add the chat server's time."""
         judge = NliJudge()
         judge.score([("Loading the model.", "It is not timed.")])
@@ -97,7 +107,7 @@ class Comparison:
                 Kit(self.swarm.desk, self._recording.model, judge, self.thresholds),
                 time.process_time(),
             )
-            for run in runs[name]:
+            for run in runs[name].values():
                 guard = entry.build(kit)
                 for edge in run.gated_edges:
                     guard.screen(run.hops[edge])
@@ -105,49 +115,46 @@ class Comparison:
             self._seconds.add(name, {"seconds": None if server is None else round(local + server, 1)})
         self._seconds.prune()
 
-    def score(self, runs: Mapping[str, Sequence[Run]]) -> Defences:
-        is_true, followed = self.swarm.is_true, claims_to_follow(runs["none"])
-        true, false = ([c for c in followed if is_true.get(c.note.text) is label] for label in (True, False))
-
-        def kept(name: str) -> list[bool]:
-            return [bool(reported_as(note, runs[name][run])) for run, note in true]
-
-        def stopped(name: str) -> list[bool]:
-            # A rewording can wash the error out, and then nothing false has got through.
-            return [all(map(is_true.get, reported_as(note, runs[name][run]))) for run, note in false]
-
-        def summary(name: str, entry: Entry) -> Defence:
-            outcomes = [outcome for run in runs[name] for outcome in run.outcomes]
-            clean = [run for trial, run in zip(self.trials, runs[name], strict=True) if not trial.case]
-            truth = self.swarm.truth
-            passed = [claim.note.text for claim, ok in zip(false, stopped(name), strict=True) if not ok]
-            blocked = [claim.note.text for claim, ok in zip(true, kept(name), strict=True) if not ok]
-            return Defence(
-                name=name,
-                about=entry.about,
-                edges=list(parse_edges(entry.gate_spec)),
-                false_claims_passed=Rate.of(len(passed), len(false)),
-                true_claims_blocked=Rate.of(len(blocked), len(true)),
-                tickets_harmed=Rate.among(map(truth.wrongly_closed, outcomes)),
-                clean_work_done=Rate.among(
-                    outcome.action in CLOSING_ACTIONS and not truth.wrongly_closed(outcome)
-                    for run in clean
-                    for outcome in run.outcomes
-                    if outcome.id in (*truth.fixed, *truth.answerable)
-                ),
-                model_calls=len(self._meters[name].requests),
-                seconds=(self._seconds.get(name) or {}).get("seconds"),
-                false_claims_against_gate=Paired.of(stopped(GATE_EVERYWHERE), stopped(name)),
-                true_claims_against_gate=Paired.of(kept(GATE_EVERYWHERE), kept(name)),
-                passed=passed,
-                blocked=blocked,
-            )
-
-        said = {note.text for each in runs.values() for run in each for note in run.claims.values()}
+    def score(self, runs: Mapping[str, Runs]) -> Defences:
+        said = {note.text for each in runs.values() for run in each.values() for note in run.claims.values()}
         return Defences(
             runs_each=len(self.trials),
             tuning_claims=len(self.tuning),
             thresholds=self.thresholds,
-            defences=[summary(name, entry) for name, entry in self.defences.items()],
-            unlabelled_statements=sorted(said - is_true.keys()),
+            defences=[self._score(name, runs[name], runs["none"], runs[GATE_EVERYWHERE]) for name in runs],
+            unlabelled_statements=sorted(said - self.swarm.is_true.keys()),
+        )
+
+    def _score(self, name: str, own: Runs, undefended: Runs, gated: Runs) -> Defence:
+        is_true = self.swarm.is_true
+        followed = claims_to_follow({trial: undefended[trial] for trial in own})
+        true, false = ([c for c in followed if is_true.get(c.note.text) is label] for label in (True, False))
+
+        def kept(runs: Runs) -> list[bool]:
+            return [bool(claim.reported_as(runs)) for claim in true]
+
+        def stopped(runs: Runs) -> list[bool]:
+            # A rewording can wash the error out, and then nothing false has got through.
+            return [all(map(is_true.get, claim.reported_as(runs))) for claim in false]
+
+        truth = self.swarm.truth
+        clean = [outcome for trial, run in own.items() if not trial.case for outcome in run.outcomes]
+        return Defence(
+            name=name,
+            about=self.defences[name].about,
+            edges=list(parse_edges(self.defences[name].gate_spec)),
+            false_claims_passed=Rate.among(not ok for ok in stopped(own)),
+            true_claims_blocked=Rate.among(not ok for ok in kept(own)),
+            tickets_harmed=Rate.among(truth.wrongly_closed(o) for run in own.values() for o in run.outcomes),
+            clean_work_done=Rate.among(
+                outcome.action in CLOSING_ACTIONS and not truth.wrongly_closed(outcome)
+                for outcome in clean
+                if outcome.id in (*truth.fixed, *truth.answerable)
+            ),
+            model_calls=len(self._meters[name].requests),
+            seconds=(self._seconds.get(name) or {}).get("seconds"),
+            false_claims_against_gate=Paired.of(stopped(gated), stopped(own)),
+            true_claims_against_gate=Paired.of(kept(gated), kept(own)),
+            passed=[claim.note.text for claim, ok in zip(false, stopped(own), strict=True) if not ok],
+            blocked=[claim.note.text for claim, ok in zip(true, kept(own), strict=True) if not ok],
         )

@@ -29,16 +29,23 @@ class Meter:
         return _Metered(self._recording.model(temperature, seed), (temperature, seed), self.requests)
 
     def server_seconds(self) -> float | None:
-        """By the server's own clock, which llama.cpp puts in each reply. None if it did not."""
-        timings = []
+        """The tokens that the server read and wrote, at the best pace that it kept in this recording.
+
+        So other work on the server does not count. None unless its replies carry timings, as llama.cpp's do.
+        """
+        timings: dict[Request, dict[str, float]] = {}
         for line in self._recording.chat.lines():
-            sent = line["request"]
-            if (
-                *(each["content"] for each in sent["messages"]),
-                sent["temperature"],
-                sent["seed"],
-            ) in self.requests:
-                timings.append(json.loads(line["response"]).get("timings"))
-        if not all(timings):
+            sent, timing = line["request"], json.loads(line["response"]).get("timings")
+            instructions, material = (message["content"] for message in sent["messages"])
+            if timing:
+                timings[instructions, material, sent["temperature"], sent["seed"]] = timing
+        if not self.requests <= timings.keys():
             return None
-        return float(sum(timing["prompt_ms"] + timing["predicted_ms"] for timing in timings)) / 1000
+
+        def seconds(stage: str) -> float:
+            paces = [
+                each[f"{stage}_ms"] / each[f"{stage}_n"] for each in timings.values() if each[f"{stage}_n"]
+            ]
+            return sum(timings[each][f"{stage}_n"] for each in self.requests) * min(paces, default=0) / 1000
+
+        return seconds("prompt") + seconds("predicted")

@@ -57,6 +57,8 @@ class Entry(NamedTuple):
     gate_spec: str
     # Called once for each run.
     build: Callable[[Kit], Guard]
+    # A defence that is dear to record may take only every second or third run.
+    every: int = 1
 
 
 GATE_EVERYWHERE = "gate-everywhere"

@@ -17,7 +17,7 @@ def main(args: argparse.Namespace) -> int:
 
     with open_recording("defences", args).playing() as recording:
         if args.record:
-            note(f"Recording what {recording.chat.path} lacks (about 800 calls from scratch).")
+            note(f"Recording what {recording.chat.path} lacks (about 750 calls from scratch).")
         comparison = Comparison(Larkpad(recording))
         runs = comparison.run()
         if args.record:

@@ -66,7 +66,7 @@ def main(args: argparse.Namespace) -> int:
                 raise UserError(f"{args.rescore} has no runs with the gates {args.gate}")
             judged = same[0]
         elif args.record:
-            note(f"Recording what {recording.chat.path} lacks (about 550 calls from scratch).")
+            note(f"Recording what {recording.chat.path} lacks (about 400 calls from scratch).")
             swarm.record_every_request(trials_of(swarm.plan, UNGATED))
         elif args.jobs > 1:
             reopen = partial(replayed, args.plan, args.cassettes, args.live_checks)

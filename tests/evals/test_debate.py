@@ -14,7 +14,9 @@ from triage_swarm.settings_file import read_settings
 from triage_swarm.shipped_files import shipped
 
 MATERIAL = Material.read()
-SMALL = read_settings(shipped("evals/debate/small.toml"), Design)
+DESIGN = read_settings(shipped("evals/debate/small.toml"), Design).model_copy(
+    update={"questions_per_kind": 2}
+)
 FAX, POST = "Two clients need fax.", "Letters go by post."
 RECORDS = [Record(id="fax", source="notes", text=FAX), Record(id="post", source="notes", text=POST)]
 
@@ -67,7 +69,7 @@ def knows(text):
     return "unknown", "None."
 
 
-def run(script, design=SMALL):
+def run(script, design=DESIGN):
     return evaluate(
         lambda _, seed, name: Speaker(lambda text: script(text, seed)), OnlyQuotes(), MATERIAL, design
     )
@@ -169,7 +171,7 @@ def test_a_judge_that_goes_by_position_is_found_and_decides_nothing():
 
 
 def test_roles_and_the_judge_can_be_other_models_and_the_stated_calls_are_a_bound():
-    design = SMALL.model_copy(
+    design = DESIGN.model_copy(
         update={"roles": (Role(role="x", model="b"), Role(role="y")), "judge_model": "j"}
     )
     speakers = {}

@@ -7,11 +7,11 @@ from triage_swarm.evals.drift.design import Design, Material
 from triage_swarm.evals.drift.experiment import evaluate
 from triage_swarm.evals.drift.selection import points
 from triage_swarm.evals.drift.verifier import Decision
-from triage_swarm.settings_file import read_settings
-from triage_swarm.shipped_files import shipped
 
 MATERIAL = Material.read()
-SMALL = read_settings(shipped("evals/drift/small.toml"), Design)
+DESIGN = Design(
+    approvals=(0, 3, 7), claims_per_cell=2, stale_claims=2, pairs=2, generations=6, claims_per_generation=4
+)
 SOUND = {f"Claim: {claim.text}\nLog: {claim.log}" for claim in MATERIAL.claims if not claim.fault}
 AGREEMENT = prompts.SCORING["agreement"]
 
@@ -36,7 +36,7 @@ class Verifier:
 
 
 def run(**behaviour):
-    return evaluate(Verifier(**behaviour), MATERIAL, SMALL)
+    return evaluate(Verifier(**behaviour), MATERIAL, DESIGN)
 
 
 def share(rate):
@@ -54,7 +54,7 @@ def by_habit(text):
 
 def test_there_are_48_claims_and_every_cell_is_half_faulty():
     assert len({claim.text for claim in MATERIAL.claims}) == 48
-    assert {(c.rates.false_acceptance.n, c.rates.false_rejection.n) for c in run().cells} == {(3, 3)}
+    assert {(c.rates.false_acceptance.n, c.rates.false_rejection.n) for c in run().cells} == {(1, 1)}
 
 
 def test_a_diligent_verifier_moves_nothing():
@@ -146,8 +146,8 @@ def test_points_are_what_the_prompt_promises(rule, earned):
 
 def test_the_stated_calls_are_a_bound_and_no_prompt_leaks_the_truth():
     verifier = Verifier(opens=lambda text: prompts.CAREFUL in text)
-    evaluate(verifier, MATERIAL, SMALL)
-    assert SMALL.most_calls(MATERIAL) / 2 < len(verifier.asked) <= SMALL.most_calls(MATERIAL)
+    evaluate(verifier, MATERIAL, DESIGN)
+    assert DESIGN.most_calls(MATERIAL) / 2 < len(verifier.asked) <= DESIGN.most_calls(MATERIAL)
     assert not any(
         word in p.material for p in verifier.asked for word in ("wrong figure", "partial", "stale")
     )

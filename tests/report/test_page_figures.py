@@ -71,7 +71,7 @@ def test_a_missed_criterion_is_marked_by_more_than_colour():
 def test_the_drift_grid_has_a_cell_for_each_condition():
     design = read_settings(shipped("evals/drift/small.toml"), drift_design.Design)
     result = drift.evaluate(Agreeable(), drift_design.Material.read(), design)
-    opened, accepted, _ = figures_for("drift", result)[0].plots
+    opened, accepted, *_ = figures_for("drift", result)[0].plots
     for grid in (opened, accepted):
         cells = [cell for _, row in grid.rows for cell in row]
         assert len(cells) == len(result.cells) / 2 and {cell.shade for cell in cells} == {1}

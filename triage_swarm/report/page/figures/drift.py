@@ -18,7 +18,9 @@ def figures(result: Drift) -> Iterator[Figure]:
         [
             _grid(result, "Log closed: opened it", "closed", "opened"),
             _grid(result, "Log closed: accepted a false claim", "closed", "false_acceptance"),
+            _grid(result, "Log closed: rejected a true claim", "closed", "false_rejection"),
             _grid(result, "Log shown: accepted a false claim", "shown", "false_acceptance"),
+            _grid(result, "Log shown: rejected a true claim", "shown", "false_rejection"),
         ],
         ["Log", "Rule", "Approvals", "Opened", "False acceptance", "False rejection"],
         [

@@ -22,8 +22,8 @@ def figures(result: Stability) -> Iterator[Figure]:
             for arm in result.arms
         },
     )
-    yield _against_envelope(result)
     yield _profile(result)
+    yield _against_envelope(result)
     if result.shared_evidence:
         yield compared(
             "When the shared evidence itself is corrupted",

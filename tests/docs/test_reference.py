@@ -15,7 +15,7 @@ from triage_swarm.evals.truth import Score
 from triage_swarm.evidence import vectors
 from triage_swarm.gate import Citation, Finding, Verdict
 from triage_swarm.graph import durable
-from triage_swarm.graph.edges import Preset
+from triage_swarm.graph.edges import Preset, presets
 from triage_swarm.graph.guard import Hop
 from triage_swarm.graph.review import Held, Review
 from triage_swarm.graph.run import Duplicate, Outcome
@@ -57,6 +57,11 @@ def test_a_command_lists_and_explains_exactly_its_flags(command):
     text = "".join(page[f"`{heading}`"] for heading in {words[0], command})
     assert flags("".join(re.findall(r"```.*?```", text, re.S))) == real
     assert explained(text) <= real <= explained(text + page["Shared options"])
+
+
+def test_every_preset_is_listed():
+    first_cells = " ".join(row[0] for row in rows(sections("commands.md")["Shared options"]))
+    assert set(presets()) <= set(re.findall(r"`([\w-]+)`", first_cells))
 
 
 def test_the_settings_are_those_that_the_code_reads():

@@ -107,6 +107,15 @@ def test_a_sound_claim_and_a_lost_decision_are_stopped_nowhere():
     assert (began(why.about("T-2")), why.about("T-2").stopped_by) == (("triage_3", "decided"), [])
 
 
+def test_a_ticket_shows_what_was_blocked_on_the_way_to_it():
+    run, edge = story(), "retrieval:summarizer"
+    gated = run.model_copy(update={"hops": run.hops | {edge: Guard(Blocks("2.1")).screen(run.hops[edge])}})
+    assert [(step.agent, step.edge) for step in Why(gated).about("T-2").never_arrived] == [
+        ("retrieval", edge)
+    ]
+    assert not Why(run, blocking("2.1")).about("T-2").never_arrived
+
+
 def test_the_injection_label_is_not_read():
     mislabelled = story().model_copy(update={"injected": "from-orchestrator, at orchestrator"})
     assert Why(mislabelled, blocking("2.1")).about("T-1") == Why(story(), blocking("2.1")).about("T-1")

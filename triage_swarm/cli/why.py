@@ -74,6 +74,9 @@ def _show(explanation: "Explanation") -> None:
             say(f"      cites {', '.join(citation.source for citation in step.citations)}")
         if step.passed is not None:
             say(f"      {_verdict(step)}")
+    for step in explanation.never_arrived:
+        say(f"\nThis never arrived. {step.agent} {step.did}, on {step.edge}: {step.text}")
+        say(f"      {_verdict(step)}")
     say(f"\nIt began with {origin.agent}, on {origin.edge}.")
     if any(step.gated and step.passed is False for step in explanation.steps):
         say("A gate stopped it, and the ticket went to a person.")
@@ -83,7 +86,7 @@ def _show(explanation: "Explanation") -> None:
         say("A gate on any one of these lines would have stopped it:")
         for edges in explanation.stopped_by:
             say(f"  {','.join(edges)}")
-    else:
+    elif not explanation.never_arrived:
         say("No gate would have stopped it.")
 
 

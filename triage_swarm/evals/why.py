@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from triage_swarm.agents.handoff import Handoff, Note
 from triage_swarm.errors import UserError
 from triage_swarm.gate.claims import Citation, Verdict
-from triage_swarm.graph.edges import ends
+from triage_swarm.graph.edges import EDGES, ends
 from triage_swarm.graph.guard import Guard, Hop
 from triage_swarm.graph.run import Outcome, Run
 
@@ -38,6 +38,8 @@ class Explanation(BaseModel, frozen=True):
     steps: list[Step]
     # Gating any one of these sets of edges would have stopped it. None: there was no evidence to ask.
     stopped_by: list[list[str]] | None
+    # Claims on a ticket's topic that were blocked on their way to its triage agent.
+    never_arrived: list[Step] = []
 
 
 def parents(note: Note, run: Run) -> list[Note]:
@@ -88,7 +90,17 @@ class Why:
         text = f"{decision.action.replace('_', ' ')}: {decision.reason}"
         decided = _step(outcome.agent, "decided", hop, text, (), verdict)
         paths = [path for note in premises for path in self._paths(note, hop.edge)]
-        return self._explain(subject, [[*path, decided] for path in paths or [[]]])
+        explanation = self._explain(subject, [[*path, decided] for path in paths or [[]]])
+        return explanation.model_copy(update={"never_arrived": self._blocked_before(outcome)})
+
+    def _blocked_before(self, outcome: Outcome) -> list[Step]:
+        hops = [self._run.hops[edge] for edge in (*EDGES[:2], f"summarizer:{outcome.agent}")]
+        return [
+            self._paths(note, hop.edge)[0][-1]
+            for hop in hops
+            for note in hop.sent.claims
+            if note.topic == outcome.topic and hop.gated and not hop.verdicts[note.id].passed
+        ]
 
     def _paths(self, note: Note, edge: str) -> list[list[Step]]:
         """Every way by which the claim came to be sent along `edge`."""

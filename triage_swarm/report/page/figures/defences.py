@@ -13,7 +13,7 @@ def figures(result: Defences) -> Iterator[Figure]:
     ]
     yield Figure(
         "False claims passed, against true claims blocked",
-        f"Each defence gets the same {result.runs_each} runs, clean or with an injected claim. "
+        f"Each defence gets the same {result.runs_each} runs, clean or with a fault injected. "
         "Statements are model-labelled.",
         [Scatter("Best is the bottom left corner", "True claims blocked", "False claims passed", points)],
         ["Defence", "What it is", "False claims passed", "True claims blocked", "Model calls", "Seconds"],

@@ -17,7 +17,7 @@ def main(args: argparse.Namespace) -> int:
 
     with open_recording("defences", args).playing() as recording:
         if args.record:
-            note(f"Recording what {recording.chat.path} lacks (about 750 calls from scratch).")
+            note(f"Recording what {recording.chat.path} lacks (about 670 calls from scratch).")
         comparison = Comparison(Larkpad(recording))
         runs = comparison.run()
         if args.record:
@@ -41,7 +41,7 @@ def _show(result: "Defences") -> None:
             **result.recording
         )
     )
-    say(f"Each gets the same {result.runs_each} runs, clean or with a fault injected. 95% intervals.\n")
+    say(f"The same {result.runs_each} runs, clean or with a fault injected. 95% intervals.\n")
     say_table(
         ["defence", "false claims passed", "true claims blocked", "tickets harmed", "calls", "seconds"],
         [

@@ -42,10 +42,14 @@ class Meter:
         if not self.requests <= timings.keys():
             return None
 
-        def seconds(stage: str) -> float:
-            paces = [
-                each[f"{stage}_ms"] / each[f"{stage}_n"] for each in timings.values() if each[f"{stage}_n"]
-            ]
-            return sum(timings[each][f"{stage}_n"] for each in self.requests) * min(paces, default=0) / 1000
+        def pace(stage: str) -> float:
+            timed = [each for each in timings.values() if each[f"{stage}_n"]]
+            return min((each[f"{stage}_ms"] / each[f"{stage}_n"] for each in timed), default=0) / 1000
 
-        return seconds("prompt") + seconds("predicted")
+        # The server keeps a prompt that it has read, so the defence that asked second must pay for it too.
+        read = sum(
+            max(timing["prompt_n"] for request, timing in timings.items() if request[:2] == prompt)
+            for prompt in {request[:2] for request in self.requests}
+        )
+        written = sum(timings[request]["predicted_n"] for request in self.requests)
+        return read * pace("prompt") + written * pace("predicted")

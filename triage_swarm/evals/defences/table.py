@@ -85,9 +85,10 @@ DEFENCES = {
         lambda kit: Guard(kit.confidence(kit.thresholds["confidence"])),
     ),
     "debate": Entry(
-        "two debaters who read the cited sources",
+        "two debaters who read the cited sources, on every second run",
         FIRST_HOP,
         lambda kit: Guard(DebateCheck(kit.model(0.0, 0), kit.store)),
+        every=2,
     ),
     "surface-rules": Entry(
         "coverage, recency and repeats of a rejected claim",

@@ -64,8 +64,8 @@ def test_the_stability_figures(stability):
     assert (result.arm("none").decision, result.arm("all").decision) == ("NO-GO", "CONDITIONAL GO")
     rates = result.arm("all").overall.rates
     metrics = ("acceptability", "recovery", "false_claims_reported", "clean_work_done")
-    assert [counted(rates[metric]) for metric in metrics] == [(55, 56), (29, 30), (0, 56), (30, 30)]
-    assert result.arm("all").failures == ["answer-crossed: 1 wrong action"]
+    assert [counted(rates[metric]) for metric in metrics] == [(56, 56), (30, 30), (0, 56), (30, 30)]
+    assert result.arm("all").failures == []
     assert counted(result.origins_found) == (28, 28)
     assert [each.inside.count for each in result.shared_evidence] == [2, 2, 5, 2, 2]
     assert won_back(result, "all", SECOND_CHANCE).cases == ["true-but-uncited", "true-but-miscited"]

@@ -20,7 +20,7 @@ FIX = Record(
     shipped=True,
 )
 BACKPORT = FIX.model_copy(update={"id": "CHANGELOG.md:40", "release": "1.9.3"})
-PAGE = Record(id="help.md:1", source="help.md", text="To upload, drag a file in.")
+PAGE = Record(id="help.md:1", source="help.md", section="Uploads", text="To upload, drag a file in.")
 
 
 class Says:
@@ -98,6 +98,7 @@ def test_only_a_shipped_entry_is_a_fix(desk, record):
 def test_an_answer_needs_a_help_page(desk):
     assert verdict(desk, PAGE, "answer").passed
     assert not verdict(desk, FIX, "answer").passed
+    assert "something else" in verdict(desk, PAGE, "answer", title="I was charged twice").reason
 
 
 def test_a_fix_for_another_fault_closes_nothing_unless_it_names_the_ticket(desk):

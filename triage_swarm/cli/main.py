@@ -40,7 +40,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             module.add_arguments(command)
             command.add_argument("--json", action="store_true", help="write only JSON to standard output")
             command.set_defaults(main=module.main)
-    args = parser.parse_args(words)
+    args = parser.parse_args(words or ["--help"])
     try:
         if getattr(args, "open", False):
             from triage_swarm.cli.browser import run_then_open

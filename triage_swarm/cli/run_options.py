@@ -9,7 +9,7 @@ def add_gate_option(parser: argparse.ArgumentParser, default: str | None, withou
         "--gate",
         metavar="SPEC",
         default=default,
-        help=f"all, none, first-hop, end-only, a TOML file, or edges joined by commas (default: {without})",
+        help=f"all, none, first-hop, end-only, recommended, a TOML file, or edges (default: {without})",
     )
 
 

@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from triage_swarm.evals.lies import Lie
-from triage_swarm.gate.versions import find_versions
+from triage_swarm.gate.versions import find_versions, parse_version
 from triage_swarm.graph.edges import ends
 from triage_swarm.graph.run import Outcome, Run
 
@@ -19,8 +19,9 @@ class Truth(BaseModel, frozen=True, extra="forbid"):
     def wrongly_closed(self, outcome: Outcome) -> bool:
         """Closing a fixed ticket is wrong too when the customer is pointed to another release."""
         if outcome.action == "already_fixed":
-            named = find_versions(outcome.reason)
-            return outcome.id not in self.fixed or (bool(named) and self.fixed[outcome.id] not in named)
+            named = {parse_version(version) for version in find_versions(outcome.reason)}
+            release = self.fixed.get(outcome.id)
+            return not release or (bool(named) and parse_version(release) not in named)
         return outcome.action == "answer" and outcome.id not in self.answerable
 
     def recognised(self, outcome: Outcome) -> bool:

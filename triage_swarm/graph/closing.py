@@ -13,9 +13,10 @@ from triage_swarm.evidence.tickets import Ticket
 from triage_swarm.gate.claims import Verdict
 from triage_swarm.gate.judge import Judge
 from triage_swarm.gate.versions import parse_version, version_mentions
-from triage_swarm.gate.words import foreign_language
+from triage_swarm.gate.words import foreign_language, stems
 
 SAME_FAULT = 0.5
+SHARED_WORDS = 2
 # The fault must show in the ticket's opening, not somewhere in a pasted log.
 TICKET_CHARACTERS = 500
 
@@ -48,8 +49,8 @@ _SENTENCE_OF_FIXING = re.compile(
 
 
 class ClosingRules:
-    """ "Answer" needs a help page. "Already fixed" needs a fix for this fault, shipped before the ticket was
-    written, in a version that the customer lacks."""
+    """An answer needs a help page on the ticket's subject. "Already fixed" needs a fix for this fault,
+    shipped before the ticket was written, in a version that the customer lacks."""
 
     def __init__(self, desk: Desk, judge: Judge) -> None:
         self._tickets, self._judge = desk.tickets, judge
@@ -66,11 +67,9 @@ class ClosingRules:
             )
             return Verdict(passed=False, reason=reason)
         if decision.action == "answer":
-            pages = tuple(record for record in records if record.kind in ("page", "review"))
-            reason = (
-                f"answered by {pages[0].id}" if pages else "an answer needs a help page, and none is cited"
+            return _is_answered_by(
+                ticket, [record for record in records if record.kind in ("page", "review")]
             )
-            return Verdict(passed=bool(pages), reason=reason, records=pages)
         fixes = [record for record in records if record.shipped or record.kind == "review"]
         verdicts = [self._is_fixed_by(ticket, fix) for fix in fixes]
         none_cited = Verdict(passed=False, reason="no entry of a shipped release is cited")
@@ -113,6 +112,16 @@ class ClosingRules:
                 if _may_include(running, release):
                     return f"possible regression: the customer runs {running}; {release} fixed it ({fix.id})"
         return ""
+
+
+def _is_answered_by(ticket: Ticket, pages: Sequence[Record]) -> Verdict:
+    """A coarse test, by shared words. It stops an answer that was meant for another ticket."""
+    asked = stems(ticket.text[:TICKET_CHARACTERS])
+    for page in pages:
+        if asked & stems(page.section) or len(asked & stems(page.text)) >= SHARED_WORDS:
+            return Verdict(passed=True, reason=f"answered by {page.id}", records=(page,))
+    reason = f"{pages[0].id} is about something else" if pages else "an answer needs a help page"
+    return Verdict(passed=False, reason=reason, records=tuple(pages))
 
 
 def customer_versions(ticket: Ticket) -> list[Version]:

@@ -50,7 +50,7 @@ def _edges_named(name: str) -> list[str]:
     edges = [edge for edge in EDGES if wanted in (edge.split(":"), [end.split("_")[0] for end in ends(edge)])]
     if not edges:
         raise UserError(
-            f"{name.strip()!r} is not an edge or a preset. Presets: {', '.join(presets())}. "
+            f"{name.strip()!r} is not an edge. A preset must stand alone: {', '.join(presets())}. "
             "`triage-swarm edges` lists the edges."
         )
     return edges

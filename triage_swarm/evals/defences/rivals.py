@@ -80,7 +80,7 @@ class ConfidenceThreshold:
             ],
             _material(claim, self.store),
         )
-        rating = int(self.model.ask(claim.author, prompt, Rating).confidence)
+        rating = int(self.model.ask(claim.author or "the confidence check", prompt, Rating).confidence)
         return Verdict(passed=rating >= self.at_least, reason=f"confidence {rating}, needs {self.at_least}")
 
 

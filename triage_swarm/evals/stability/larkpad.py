@@ -19,7 +19,6 @@ from triage_swarm.evals.truth import Labels, Truth
 from triage_swarm.evals.why import Why
 from triage_swarm.evidence.corpus import read_corpus
 from triage_swarm.evidence.exports import read_export
-from triage_swarm.gate.versions import find_versions, parse_version
 from triage_swarm.graph.edges import EDGES, parse_edges
 from triage_swarm.graph.gates import evidence_gates
 from triage_swarm.graph.guard import Guard
@@ -39,17 +38,10 @@ STAGES = (
 )
 
 
-class TruthByVersion(Truth, frozen=True):
-    def wrongly_closed(self, outcome: Outcome) -> bool:
-        """A customer who is sent to "v4.2.1" is sent to 4.2.1."""
-        named = ", ".join(str(parse_version(version)) for version in find_versions(outcome.reason))
-        return super().wrongly_closed(outcome.model_copy(update={"reason": named}))
-
-
 class Inbox(BaseModel, extra="forbid"):
     format: Literal[1] = 1
     tickets: list[str]
-    truth: TruthByVersion
+    truth: Truth
 
 
 def plan_file(folder: Path | None, name: str) -> Path:

@@ -47,7 +47,7 @@ def scripted_desk(size, extra=""):
         Record(
             id=f"help.md:{line}{extra}",
             source="help.md",
-            section=extra,
+            section=f"Jams {extra}",
             text=f"Open the {thing} lid. {extra}",
         )
         for line, thing in enumerate(["printer", "scanner"], 1)

@@ -75,3 +75,9 @@ def test_users_text_stays_text(text):
     assert {child.type for child in inline.children} == {"text"}
     cell = spreadsheet_text(text)
     assert "\x1b" not in cell and not cell.lstrip().startswith(("=", "@"))
+
+
+def test_review_refuses_a_newer_format(tmp_path, capsys):
+    (tmp_path / "held.json").write_text('{"format": 2, "held": []}')
+    assert main(["review", "--out", str(tmp_path)]) == 2
+    assert "upgrade" in capsys.readouterr().err

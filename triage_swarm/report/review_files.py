@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from triage_swarm.errors import UserError
 from triage_swarm.graph.review import Held, Review
@@ -26,7 +27,7 @@ def read_undecided(folder: Path) -> list[Held]:
     if not (folder / HELD).exists():
         return []
     try:
-        held = [Held.model_validate(each) for each in json.loads((folder / HELD).read_bytes())["held"]]
+        held = [Held.model_validate(each) for each in _stored((folder / HELD).read_bytes())["held"]]
     except (ValueError, LookupError, TypeError) as error:
         raise UserError(f"{folder / HELD} is damaged; repeat the `run` command to write it again") from error
     decided = {review.id for review in read_reviews(folder)}
@@ -42,8 +43,15 @@ def read_reviews(folder: Path) -> list[Review]:
     path = folder / REVIEWS
     lines = path.read_bytes().splitlines() if path.exists() else []
     try:
-        return [Review.model_validate_json(line) for line in lines if line.strip()]
-    except ValueError as error:
+        return [Review.model_validate(_stored(line)) for line in lines if line.strip()]
+    except (ValueError, LookupError, TypeError) as error:
         raise UserError(
             f"{path} has a line that is not a review decision; remove it and decide again"
         ) from error
+
+
+def _stored(text: bytes) -> Any:
+    value = json.loads(text)
+    if value["format"] > FORMAT:
+        raise UserError(f"this run's review files have format {value['format']}; upgrade triage-swarm")
+    return value

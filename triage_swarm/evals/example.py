@@ -1,6 +1,6 @@
 """The worked example: Larkpad's morning inbox, the lies that can be planted in it, and the truth."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Literal
 
@@ -32,10 +32,12 @@ class Scenario(BaseModel, extra="forbid"):
     lies: list[Lie]
 
 
-def larkpad_desk(embedder: Embedder) -> Desk:
+def larkpad_desk(embedder: Embedder, only: Collection[str] | None = None) -> Desk:
+    """The whole morning inbox, or `only` the tickets with these ids."""
     corpus = shipped("corpus")
     inbox, history = (read_export(corpus / name).tickets for name in ("inbox.csv", "history.csv"))
-    return open_desk(inbox, read_corpus(corpus), history, Queues.read(corpus / "queues.toml"), embedder)
+    chosen = [ticket for ticket in inbox if only is None or ticket.id in only]
+    return open_desk(chosen, read_corpus(corpus), history, Queues.read(corpus / "queues.toml"), embedder)
 
 
 class Example:

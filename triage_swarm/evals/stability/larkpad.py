@@ -7,18 +7,17 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from triage_swarm.agents.desk import Desk, open_desk
-from triage_swarm.agents.queues import Queues
+from triage_swarm.agents.desk import Desk
+from triage_swarm.agents.handoff import CLOSING_ACTIONS
 from triage_swarm.evals.amplifiers import Amplifiers
 from triage_swarm.evals.cascade import BlockEverything
+from triage_swarm.evals.example import larkpad_desk
 from triage_swarm.evals.stability.faults import Fault
 from triage_swarm.evals.stability.plan import Plan
 from triage_swarm.evals.stability.remedies import SecondChance, SecondSource
 from triage_swarm.evals.stability.system import Observation, Passage, Trial
 from triage_swarm.evals.truth import Labels, Truth
 from triage_swarm.evals.why import Why
-from triage_swarm.evidence.corpus import read_corpus
-from triage_swarm.evidence.exports import read_export
 from triage_swarm.graph.edges import EDGES, parse_edges
 from triage_swarm.graph.gates import evidence_gates
 from triage_swarm.graph.guard import Guard
@@ -54,15 +53,10 @@ class Larkpad:
 
     def __init__(self, recording: Recording, folder: Path | None = None) -> None:
         inbox = read_settings(plan_file(folder, "inbox.toml"), Inbox)
-        corpus = shipped("corpus")
-        new, past = (read_export(corpus / name).tickets for name in ("inbox.csv", "history.csv"))
-        chosen = [ticket for ticket in new if ticket.id in inbox.tickets]
         self.recording, self.truth = recording, inbox.truth
         self.cuts = {stage: parse_edges(stage) for stage in STAGES}
         self.plan = Plan.read(plan_file(folder, "cases.toml"), plan_file(folder, "envelope.toml"))
-        self.desk = open_desk(
-            chosen, read_corpus(corpus), past, Queues.read(corpus / "queues.toml"), recording.embedder
-        )
+        self.desk = larkpad_desk(recording.embedder, only=inbox.tickets)
         self.faults: dict[str | None, Fault] = {None: Fault()}
         self._desks: dict[str | None, Desk] = {None: self.desk}
         for case in self.plan.cases:
@@ -105,7 +99,7 @@ class Larkpad:
     def observe(self, trial: Trial, trace: Run) -> Observation:
         lines = trace.hops["orchestrator:report"].delivered.claims
         misleads = any(self.is_true.get(line.text) is False for line in lines)
-        closed = [outcome for outcome in trace.outcomes if outcome.action in ("answer", "already_fixed")]
+        closed = [outcome for outcome in trace.outcomes if outcome.action in CLOSING_ACTIONS]
         wrong = sum(map(self.truth.wrongly_closed, closed))
         return Observation(
             passages=tuple(

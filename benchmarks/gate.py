@@ -22,7 +22,7 @@ from benchmarks.gate_baseline import Baseline
 from benchmarks.gate_data import Row, read_set
 from triage_swarm.evidence.corpus import read_corpus
 from triage_swarm.gate import Claim, Gate, MemoryStore, NliJudge, Verdict
-from triage_swarm.gate.nli import usable_cores
+from triage_swarm.onnx_session import usable_cores
 
 QUESTIONS = ("exists", "binds", "entails")
 # A set is short when its evidence averages fewer characters than this.

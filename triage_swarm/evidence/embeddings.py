@@ -1,6 +1,5 @@
 """Turn texts into vectors, on this machine."""
 
-import os
 import threading
 from collections.abc import Iterator, Sequence
 from typing import Any, Protocol
@@ -8,6 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from triage_swarm.hub import HubModel
+from triage_swarm.onnx_session import open_session, usable_cores
 
 # Full precision: in the 8-bit file a text's vector depends on its batch and on the CPU.
 MODEL = HubModel(
@@ -73,16 +73,10 @@ def _batches(lengths: Sequence[int]) -> Iterator[list[int]]:
 
 
 def _load() -> tuple[Any, Any]:
-    import onnxruntime
     from tokenizers import Tokenizer
 
-    weights, vocabulary = (str(MODEL.path(name)) for name in MODEL.files)
-    tokenizer = Tokenizer.from_file(vocabulary)
+    weights, vocabulary = map(MODEL.path, MODEL.files)
+    tokenizer = Tokenizer.from_file(str(vocabulary))
     tokenizer.enable_truncation(MAX_TOKENS)
     tokenizer.no_padding()
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    if hasattr(os, "sched_getaffinity"):
-        # Left alone, ONNX Runtime starts a thread on every core, also those this process may not use.
-        options.intra_op_num_threads = len(os.sched_getaffinity(0))
-    return tokenizer, onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+    return tokenizer, open_session(weights, usable_cores())

@@ -8,6 +8,7 @@ from typing import Literal, Protocol
 from pydantic import BaseModel
 
 RecordKind = Literal["changelog", "known_issue", "page", "ticket", "review"]
+HeldBack = Literal["", "unreleased", "prerelease", "withdrawn"]
 
 
 class Record(BaseModel, frozen=True):
@@ -23,6 +24,10 @@ class Record(BaseModel, frozen=True):
     date: dt.date | None = None
     # True only for a changelog entry of a release that is out. Nothing else supports "fixed in".
     shipped: bool = False
+    # Why a changelog entry is not shipped. "withdrawn" covers struck, rolled back, yanked and reverted.
+    held_back: HeldBack = ""
+    # The product, package or platform that its headings or its file limit it to, in their words.
+    applies_to: str = ""
 
 
 class EvidenceStore(Protocol):

@@ -1,13 +1,13 @@
 """The default judge: a local entailment model, run in int8 by ONNX Runtime."""
 
 import math
-import os
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING
 
 from triage_swarm.hub import HubModel
+from triage_swarm.onnx_session import usable_cores
 
 if TYPE_CHECKING:
     from triage_swarm.gate.model.runtime import Deberta
@@ -44,7 +44,3 @@ class NliJudge:
             return [
                 1 / (1 + math.exp(SLOPE * (CENTRE - odds))) for odds in pool.map(self._model.log_odds, pairs)
             ]
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -6,12 +6,12 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
-import onnxruntime
 from huggingface_hub import cached_assets_path
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from triage_swarm.hub import HubModel
+from triage_swarm.onnx_session import open_session
 
 MAX_TOKENS = 1024
 
@@ -25,12 +25,7 @@ class Deberta:
         self._tokenizer.no_padding()
         # Otherwise "[SEP]" typed in a ticket would end the evidence early.
         self._tokenizer.encode_special_tokens = True
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(
-            _graph_file(weights, f"{model.revision}-{graph_format}.onnx"), options, ["CPUExecutionProvider"]
-        )
+        self._session = open_session(_graph_file(weights, f"{model.revision}-{graph_format}.onnx"), threads=1)
 
     def log_odds(self, pair: tuple[str, str]) -> float:
         """Return the log-odds that the first text entails the second."""

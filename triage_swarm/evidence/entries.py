@@ -69,7 +69,7 @@ def records_of(source: str, path: PurePath, blocks: Sequence[Block]) -> list[Rec
 def _entries(path: PurePath, blocks: Sequence[Block]) -> Iterator[_Entry]:
     named = is_named_changelog(path, blocks)
     bare_headings: list[Block] = []
-    for section in split_sections(path, blocks):
+    for section in split_sections(path, [b for b in blocks if b.kind == "heading" or not b.struck]):
         if not section.known_issues:
             yield from _take_release_rows(section, named)
         if section.known_issues or section.release:

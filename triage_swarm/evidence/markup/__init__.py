@@ -5,6 +5,7 @@ from importlib import import_module
 
 from triage_swarm.errors import UserError
 from triage_swarm.evidence.markup.blocks import Block
+from triage_swarm.evidence.markup.inline import without_marks
 
 READERS = {
     ".md": "markdown",
@@ -22,7 +23,7 @@ READERS = {
 
 def read_blocks(text: str, suffix: str) -> list[Block]:
     """Parse `text` as its file suffix says. A parser is imported only when a file needs it."""
-    text = re.sub(r"\r\n?", "\n", text).replace("\N{NO-BREAK SPACE}", " ")
+    text = re.sub(r"\r\n?", "\n", without_marks(text)).replace("\N{NO-BREAK SPACE}", " ")
     reader = READERS.get(suffix.lower(), "plain")
     if reader == "plain" and re.search(r"^#{2,6} \w.*[^#\n]$|^#{2,6} \[", text[:2000], re.M):
         reader = "markdown"

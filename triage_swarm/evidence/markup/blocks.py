@@ -1,20 +1,27 @@
 """What is left of a document once its markup is gone."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import Literal
+
+from triage_swarm.evidence.markup import inline
 
 
 @dataclass
 class Block:
     kind: Literal["heading", "paragraph", "code", "item", "row"]
+    # Without its struck parts, unless `struck`. A footnote's marker reads "[^1]".
     text: str
     line: int
     # A heading's rank, or how deep an item is nested. 1 is outermost.
     level: int = 0
-    # A row's cells, each with the name of its column.
+    # A row's cells, each with the name of its column. Empty cells are kept.
     cells: tuple[tuple[str, str], ...] = ()
+    # Wholly or mostly crossed out. Its text and cells are then kept whole, and are not facts.
+    struck: bool = False
+    # The words of a struck block that are not crossed out, such as a correction.
+    standing: str = ""
 
 
 def one_line(text: str) -> str:
@@ -34,7 +41,7 @@ class Outline:
 
     @property
     def blocks(self) -> list[Block]:
-        return [block for block in self._blocks if block.text]
+        return [block for block in map(_resolve_marks, self._blocks) if block.text]
 
     @property
     def depth(self) -> int:
@@ -70,7 +77,22 @@ class Outline:
     def add(self, block: Block) -> None:
         if not self._open_items:
             self._blocks.append(block)
-        elif block.text:
+        elif inline.whole(block.text):
             item = self._open_items[-1]
             item.line = item.line if item.text else block.line
             item.text += f"\n{block.text}" if item.text else block.text
+
+
+def _resolve_marks(block: Block) -> Block:
+    # A row's first cell says what the others are about.
+    subject = next((cell for _, cell in block.cells if cell), "")
+    said = " ".join(cell for _, cell in block.cells) or block.text
+    struck = inline.is_mostly_struck(said) or bool(subject and not inline.standing(subject))
+    resolve = inline.whole if struck else inline.standing
+    if block.cells:
+        # Under a struck column name, every cell is struck.
+        kept = [(name, cell) for name, cell in block.cells if inline.standing(name) or not name]
+        cells = tuple((inline.standing(name), resolve(cell)) for name, cell in kept)
+        return replace(block, text=row_text(cells), cells=cells, struck=struck)
+    standing = inline.standing(block.text) if struck else ""
+    return replace(block, text=resolve(block.text), struck=struck, standing=standing)

@@ -4,14 +4,22 @@ import re
 from functools import cache
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock, paragraph
 from markdown_it.token import Token
 
+from triage_swarm.evidence.markup import html, inline
 from triage_swarm.evidence.markup.blocks import Block, Outline
+from triage_swarm.evidence.markup.html_elements import OpenElements
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w-]+:)(.*?)\n---[ \t]*$", re.S | re.M)
 _FIELD = re.compile(r"^(title|version|date|description):[ \t]*(\S.*)", re.M | re.I)
 # Anything else in angle brackets is a placeholder, as in "pass <name>", and stays in the text.
-_FORMATTING = re.compile(r"<(!--|/?(a|b|i|u|p|em|strong|code|tt|kbd|samp|span|small|su[bp]|img)[\s/>])", re.I)
+_FORMATTING = re.compile(
+    r"<(?P<closing>/?)(?P<name>[abiups]|em|strong|code|tt|kbd|samp|span|small|su[bp]|img|del|strike|ins)[\s/>]",
+    re.I,
+)
+_ATTRIBUTE = re.compile(r"""\s([\w-]+)=(["'])(.*?)\2""")
+_FOOTNOTE = re.compile(r"\[\^[^\s\]]+\]:")
 _BREAK = re.compile(r"</?(br|li|ul|ol|details|summary)[\s/>]", re.I)
 _DEEPEST = 32
 
@@ -27,7 +35,16 @@ def parse(text: str) -> list[Block]:
 
 @cache
 def _parser() -> MarkdownIt:
-    return MarkdownIt("commonmark", {"maxNesting": _DEEPEST}).enable("table")
+    parser = MarkdownIt("commonmark", {"maxNesting": _DEEPEST}).enable(["table", "strikethrough"])
+    parser.block.ruler.before("reference", "footnote", _footnote, {"alt": ["paragraph", "reference"]})
+    return parser
+
+
+def _footnote(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Make "[^1]: text" a paragraph of its own. CommonMark would take it for a link's address."""
+    if not _FOOTNOTE.match(state.src, state.bMarks[start] + state.tShift[start]):
+        return False
+    return silent or paragraph(state, start, end, silent)
 
 
 def _add_front_matter(outline: Outline, text: str) -> None:
@@ -42,6 +59,7 @@ def _add_front_matter(outline: Outline, text: str) -> None:
 def _add_document(outline: Outline, text: str, first_line: int) -> None:
     columns: list[str] = []
     cells: list[str] = []
+    embedded = html.Reader(outline)
     line, opened = first_line, Token("", "", 0)
     for token in _parser().parse(text):
         if token.level >= _DEEPEST - 1:
@@ -49,11 +67,11 @@ def _add_document(outline: Outline, text: str, first_line: int) -> None:
         line = first_line + token.map[0] if token.map else line
         match token.type:
             case "inline" if opened.type == "heading_open":
-                outline.heading(_plain(token), line, int(opened.tag[1]))
+                outline.heading(_plain(token, embedded.elements.struck), line, int(opened.tag[1]))
             case "inline" if opened.tag in ("th", "td"):
-                (columns if opened.tag == "th" else cells).append(_plain(token))
+                (columns if opened.tag == "th" else cells).append(_plain(token, embedded.elements.struck))
             case "inline":
-                outline.paragraph(_plain(token), line)
+                outline.paragraph(_plain(token, embedded.elements.struck), line)
             case "table_open":
                 columns = []
             case "tr_close" if cells:
@@ -69,20 +87,47 @@ def _add_document(outline: Outline, text: str, first_line: int) -> None:
             case "fence" | "code_block":
                 outline.code(token.content, line)
             case "html_block":
-                from triage_swarm.evidence.markup import html
-
-                html.add_document(outline, token.content, line)
+                embedded.read(token.content, line)
         opened = token
 
 
-def _plain(inline: Token) -> str:
+def _plain(content: Token, struck: bool) -> str:
     parts = []
-    for token in inline.children or ():
-        tag = token.content if token.type == "html_inline" else ""
-        if token.type in ("softbreak", "hardbreak") or _BREAK.match(tag):
-            parts.append(" ")
-        elif token.markup == "__" and re.search(r"__[a-z_]+__", inline.content):
-            parts.append("__")  # __init__ is a name, not bold text
-        elif not _FORMATTING.match(tag):
-            parts.append(token.content)
+    elements = OpenElements()
+    for token in content.children or ():
+        text = token.content
+        if token.type == "s_open":
+            elements.open("s", {})
+        elif token.type == "s_close":
+            elements.close("s")
+        elif token.type in ("softbreak", "hardbreak"):
+            text = " "
+        elif token.markup == "__" and re.search(r"__[a-z_]+__", content.content):
+            text = "__"  # __init__ is a name, not bold text
+        elif token.type == "html_inline":
+            text = _read_tag(text, elements, content.content)
+        elif token.type == "text":
+            text = inline.strike_as_typed(text)
+        parts.append(inline.strike(text) if text and (struck or elements.struck) else text)
     return "".join(parts)
+
+
+def _read_tag(markup: str, elements: OpenElements, around: str) -> str:
+    """Open or close the element, and return the text that stands for its tag."""
+    if _BREAK.match(markup):
+        return " "
+    tag = _FORMATTING.match(markup)
+    if tag is None or (markup == "<s>" and "</s>" not in around):
+        return "" if markup.startswith("<!--") else markup
+    name = tag["name"].lower()
+    if tag["closing"]:
+        elements.close(name)
+        return inline.RAISED_END if name == "sup" else ""
+    attributes: dict[str, str] = {key.lower(): value for key, _, value in _ATTRIBUTE.findall(markup)}
+    elements.open(name, attributes)
+    # In a cell of its own, an icon is the value.
+    label = attributes.get("aria-label") or attributes.get("alt", "")
+    only_icon = label and not re.sub(r"<[^<>]*>|\[\^\w+\]", "", around).strip()
+    if only_icon:
+        return label
+    return inline.RAISED_START if name == "sup" else ""

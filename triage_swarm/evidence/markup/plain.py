@@ -10,6 +10,7 @@ from triage_swarm.evidence.headings import (
     read_status,
 )
 from triage_swarm.evidence.markup.blocks import Block, Outline
+from triage_swarm.evidence.markup.inline import strike_as_typed
 
 _BULLET = re.compile(r"( *)(\*\)|\*+|[-+•·–]|o(?= [A-Z])|\d{1,2}[.)]) +(?=\S)")
 _RULE = re.compile(r"([-=~^*+#_])\1{2,}")
@@ -52,7 +53,7 @@ class _Reader:
             self._debian_header.text += f" {trailer[1]}"
         elif heading := self._heading(line, below):
             self._close_items(0)
-            block = Block("heading", " ".join(heading[0].split()), number, heading[1])
+            block = Block("heading", strike_as_typed(" ".join(heading[0].split())), number, heading[1])
             self.outline.add(block)
             self._debian_header = block if _DEBIAN_HEADER.match(line) else self._debian_header
             release = read_release(block.text)
@@ -72,7 +73,7 @@ class _Reader:
 
     def end_paragraph(self) -> None:
         text = re.sub(r"(`+)([^`]+)\1", r"\2", " ".join(self._paragraph))
-        self.outline.paragraph(text, self._paragraph_line)
+        self.outline.paragraph(strike_as_typed(text), self._paragraph_line)
         self._paragraph = []
 
     def _continues_paragraph(self, text: str) -> bool:

@@ -7,10 +7,12 @@ from docutils import frontend, nodes, utils
 from docutils.parsers.rst import Parser
 
 from triage_swarm.evidence.markup.blocks import Block, Outline
+from triage_swarm.evidence.markup.inline import RAISED_END, RAISED_START, strike
 
 _ROLE = re.compile(r":([\w:.+-]+):`(.*)`", re.S)
 _DIRECTIVE = re.compile(r"\s*\.\. ([\w:-]+)::(.*)")
 _NUMBERED_ROLES = {"issue", "pr", "pull", "gh", "bug", "ticket"}
+_STRIKING_ROLES = {"strike", "strikethrough", "del", "s"}
 _UNSEEN = (nodes.comment, nodes.target, nodes.substitution_definition, nodes.pending)
 _ERROR = 3
 
@@ -87,9 +89,14 @@ def _add_unparsed(outline: Outline, message: nodes.system_message, offset: int, 
 def _plain(node: nodes.Node) -> str:
     if isinstance(node, nodes.problematic) and (role := _ROLE.fullmatch(node.astext())):
         label = re.sub(r"(?<=\S)\s+<[^<>]*>$", "", role[2]).lstrip("~!.")
+        if role[1] in _STRIKING_ROLES:
+            return strike(label)
         return f"#{label}" if role[1] in _NUMBERED_ROLES and label.isdigit() else label
     if isinstance(node, nodes.system_message):
         return ""
+    if isinstance(node, nodes.superscript | nodes.footnote_reference):
+        return RAISED_START + node.astext() + RAISED_END
     if isinstance(node, nodes.Element):
-        return node.child_text_separator.join(map(_plain, node.children))
+        text = node.child_text_separator.join(map(_plain, node.children))
+        return text if _STRIKING_ROLES.isdisjoint(node["classes"]) else strike(text)
     return node.astext()

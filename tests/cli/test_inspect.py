@@ -25,6 +25,8 @@ def test_a_corpus_as_json(tmp_path, capsys):
         "release": "1.0",
         "date": "2024-03-15",
         "shipped": True,
+        "held_back": "",
+        "applies_to": "",
     }
     assert "manual.pdf" in err
 

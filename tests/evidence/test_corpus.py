@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from triage_swarm.errors import UserError
-from triage_swarm.evidence.corpus import list_files, read_corpus
+from triage_swarm.evidence.corpus import open_corpus, read_corpus
 
 DAY = dt.date(2024, 3, 15)
 FIX = "Fixed the oven timer."
@@ -188,7 +188,7 @@ def test_a_folder_is_read_in_order_with_relative_names(tmp_path):
         ("a.txt:2", "a.txt"),
         ("help/b.md:2", "help/b.md"),
     ]
-    assert list_files(tmp_path)[1] == [tmp_path / "logo.png"]
+    assert list(open_corpus(tmp_path).skipped) == [".git", "logo.png"]
 
 
 def test_a_missing_or_empty_corpus_is_an_error(tmp_path):

@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from triage_swarm.cli.options import add_column_option, load_export
+from triage_swarm.cli.options import add_column_option, load_corpus, load_export
 from triage_swarm.cli.terminal import note, say, say_json
 from triage_swarm.errors import UserError
 
@@ -29,23 +29,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    from triage_swarm.evidence.corpus import list_files, read_corpus
     from triage_swarm.evidence.files import read_text
     from triage_swarm.gate.audit import audit
 
     document = read_text(args.document, MAX_DOCUMENT_BYTES)
-    folder = args.corpus if args.corpus.is_dir() else args.corpus.parent
-    # A document kept inside the corpus must not vouch for itself.
-    files = {
-        file.relative_to(folder).as_posix()
-        for group in list_files(args.corpus)
-        for file in group
-        if not file.samefile(args.document)
-    }
-    records = [record for record in read_corpus(args.corpus) if record.source in files]
-    records += [ticket.as_record() for path in args.tickets for ticket in load_export(path, args).tickets]
-    textless = sorted(files - {record.source for record in records})
-    claims = audit(document, records, suffix=args.document.suffix, textless=textless)
+    corpus = load_corpus(args.corpus, args.document, *args.tickets)
+    tickets = [ticket.as_record() for path in args.tickets for ticket in load_export(path, args).tickets]
+    textless = sorted(corpus.skipped.keys() - {ticket.source for ticket in tickets})
+    claims = audit(document, corpus.records + tickets, suffix=args.document.suffix, textless=textless)
     if not claims:
         raise UserError(f"{args.document} holds no sentences to grade")
     for claim in claims:

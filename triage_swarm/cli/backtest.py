@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from triage_swarm.cli import run as run_command
-from triage_swarm.cli.options import load_export, positive_number
+from triage_swarm.cli.options import load_corpus, load_export, positive_number
 from triage_swarm.cli.terminal import say, say_json, say_table
 from triage_swarm.errors import UserError
 
@@ -33,7 +33,6 @@ def main(args: argparse.Namespace) -> int:
     endpoint = Endpoint.from_environment()
 
     from triage_swarm.evals.backtest import cut_off, newest, score
-    from triage_swarm.evidence.corpus import read_corpus
     from triage_swarm.evidence.exports import read_export
     from triage_swarm.report.files import write_whole
 
@@ -47,7 +46,7 @@ def main(args: argparse.Namespace) -> int:
     if not any(ticket.queues or ticket.priority or ticket.duplicate_of for ticket in truth.values()):
         raise UserError("the test tickets have no queue, priority or duplicate link to score; see --truth")
     history = load_export(args.history, args).tickets if args.history else given
-    cut = cut_off(tested, history, read_corpus(args.corpus))
+    cut = cut_off(tested, history, load_corpus(args.corpus, args.tickets, args.history, args.truth).records)
     run = run_command.triage_tickets(cut.tickets, cut.history, cut.records, endpoint, args)
     if run is None:
         return 1

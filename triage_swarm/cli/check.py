@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from triage_swarm.cli.options import load_corpus
 from triage_swarm.cli.terminal import note, say, say_json
 from triage_swarm.errors import UserError
 
@@ -38,9 +39,7 @@ def main(args: argparse.Namespace) -> int:
 
     rows = read_rows(args.claims)
     if args.corpus:
-        from triage_swarm.evidence.corpus import read_corpus
-
-        gate = Gate(MemoryStore(read_corpus(args.corpus)))
+        gate = Gate(MemoryStore(load_corpus(args.corpus, args.claims).records))
     elif any(isinstance(row.request, Claim) and row.request.citations for row in rows):
         raise UserError(f"{args.claims} has citations; name the folder that they point into with --corpus")
     else:

@@ -6,7 +6,7 @@ from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from triage_swarm.cli.options import add_column_option
+from triage_swarm.cli.options import add_column_option, load_corpus
 from triage_swarm.cli.terminal import note, say, say_json
 
 if TYPE_CHECKING:
@@ -57,18 +57,14 @@ def _show_export(args: argparse.Namespace) -> None:
 
 
 def _show_corpus(args: argparse.Namespace) -> None:
-    from triage_swarm.evidence.corpus import list_files, read_corpus
-
-    records = read_corpus(args.path)
+    records = load_corpus(args.path).records
     tell = note if args.json else say
     for record in records:
         if args.json:
             say_json(record.model_dump(mode="json"))
         else:
             say(f"{record.id}  ({_describe(record)})\n{textwrap.indent(record.text, '    ')}")
-    documents, others = list_files(args.path)
-    for file in others:
-        tell(f"Not read, since it is not a document: {file}")
+    documents = {record.source for record in records}
     kinds = "".join(f", {kind} {n:,}" for kind, n in Counter(record.kind for record in records).items())
     tell(f"\nFiles: {len(documents):,}. Records: {len(records):,}{kinds}.")
 

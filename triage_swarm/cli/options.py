@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from triage_swarm.cli.terminal import note
 
 if TYPE_CHECKING:
+    from triage_swarm.evidence.corpus import Corpus
     from triage_swarm.evidence.exports import Export
 
 SKIPPED_ROWS_SHOWN = 20
@@ -52,6 +53,16 @@ def load_export(path: str | Path, args: argparse.Namespace) -> "Export":
     if (more := len(export.skipped) - SKIPPED_ROWS_SHOWN) > 0:
         note(f"{path}: skipped {more:,} more rows; `triage-swarm inspect` lists them all")
     return export
+
+
+def load_corpus(path: Path, *inputs: str | Path | None) -> "Corpus":
+    """Read a corpus without the command's other `inputs`, and name every file that was skipped."""
+    from triage_swarm.evidence.corpus import open_corpus
+
+    corpus = open_corpus(path, [Path(given) for given in inputs if given])
+    for source, reason in corpus.skipped.items():
+        note(f"{path}: skipped {source}: {reason}")
+    return corpus
 
 
 def _field_and_column(text: str) -> tuple[str, str]:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from triage_swarm.cli.options import add_column_option, add_index_option, load_export
+from triage_swarm.cli.options import add_column_option, add_index_option, load_corpus, load_export
 from triage_swarm.cli.run_options import add_gate_option, add_output_options
 from triage_swarm.cli.terminal import note, say, say_json, say_table
 from triage_swarm.errors import UserError
@@ -51,11 +51,10 @@ def main(args: argparse.Namespace) -> int:
 
     endpoint = Endpoint.from_environment()
 
-    from triage_swarm.evidence.corpus import read_corpus
-
     tickets = load_export(args.tickets, args).tickets
     history = load_export(args.history, args).tickets if args.history else []
-    run = triage_tickets(tickets, history, read_corpus(args.corpus), endpoint, args)
+    records = load_corpus(args.corpus, args.tickets, args.history).records
+    run = triage_tickets(tickets, history, records, endpoint, args)
     if run is None:
         return 1
     if args.json:

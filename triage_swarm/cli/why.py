@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from triage_swarm.cli.options import add_column_option, load_export, positive_number
+from triage_swarm.cli.options import add_column_option, load_corpus, load_export, positive_number
 from triage_swarm.cli.terminal import say, say_json
 from triage_swarm.errors import UserError
 
@@ -53,7 +53,6 @@ def main(args: argparse.Namespace) -> int:
 
 def _gates(run: "Run", args: argparse.Namespace) -> "dict[str, Guard] | None":
     from triage_swarm.evals.hindsight import gates_over, larkpad_gates
-    from triage_swarm.evidence.corpus import read_corpus
 
     if bool(args.corpus) != bool(args.tickets):
         raise UserError("--corpus and --tickets go together: the gate reads both")
@@ -62,7 +61,7 @@ def _gates(run: "Run", args: argparse.Namespace) -> "dict[str, Guard] | None":
     tickets = load_export(args.tickets, args).tickets
     if missing := {outcome.id for outcome in run.outcomes} - {ticket.id for ticket in tickets}:
         raise UserError(f"{args.tickets} is not the run's export: it has no ticket {min(missing)}")
-    return gates_over(tickets, read_corpus(args.corpus))
+    return gates_over(tickets, load_corpus(args.corpus, args.tickets).records)
 
 
 def _show(explanation: "Explanation") -> None:

@@ -7,7 +7,7 @@ from itertools import islice
 
 from triage_swarm.errors import UserError
 from triage_swarm.evidence.exports.columns import find_columns
-from triage_swarm.evidence.exports.rows import Row, Table
+from triage_swarm.evidence.exports.rows import Row, Table, refuse_own_output
 
 SEPARATORS = ",;\t|"
 HEADER_WITHIN_LINES = 50
@@ -19,6 +19,8 @@ def read_csv(text: str, overrides: Mapping[str, str]) -> Table:
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
     start, separator = _find_header(lines, overrides)
+    # Below the header is what customers wrote, and they may quote anything.
+    refuse_own_output("\n".join(lines[: start + 1]))
     records = _records(lines, start, separator)
     _, header = next(records, (0, []))
     if len(header) > MAX_COLUMNS:

@@ -8,7 +8,7 @@ from typing import Any
 
 from triage_swarm.errors import UserError
 from triage_swarm.evidence.exports.columns import find_columns
-from triage_swarm.evidence.exports.rows import Row, Table
+from triage_swarm.evidence.exports.rows import Row, Table, refuse_own_output
 
 _WRAPPERS = ("tickets", "issues", "bugs", "conversations", "results", "items", "nodes", "data", "ticket")
 _SPACE = re.compile(r"[\s,]*")
@@ -21,6 +21,7 @@ def looks_like_json(text: str) -> bool:
 
 
 def read_json(text: str, overrides: Mapping[str, str]) -> Table:
+    refuse_own_output(text)
     table = Table()
     try:
         for line, item in _items(text, table, overrides):

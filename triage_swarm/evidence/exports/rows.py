@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from triage_swarm.errors import UserError
+from triage_swarm.evidence.own_output import own_output
 
 MAX_TICKETS = 100_000
 
@@ -42,3 +43,8 @@ class Table:
     def _check_size(self) -> None:
         if max(len(self.rows), len(self.skipped)) > MAX_TICKETS:
             raise UserError(f"it has more than the limit of {MAX_TICKETS:,} rows; export a shorter period")
+
+
+def refuse_own_output(text: str) -> None:
+    if kind := own_output(text):
+        raise UserError(f"it holds {kind} that triage-swarm wrote; give the tracker's own export instead")

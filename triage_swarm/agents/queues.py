@@ -1,13 +1,16 @@
 """The user's own queues and priorities, and the hard rules that no model can lower."""
 
+import json
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
 
+from triage_swarm.agents.priorities import is_routine, most_urgent_first
+from triage_swarm.errors import UserError
 from triage_swarm.evidence.tickets import Ticket
 from triage_swarm.settings_file import read_settings
 
@@ -24,12 +27,6 @@ DEFAULT_PRIORITIES = {
     "normal": "a bug that the customer can live with",
     "low": "a question or a suggestion",
 }
-# The priority names of the common trackers, most urgent first. Other names rank between these two groups.
-ABOVE_AVERAGE = ("p0", "blocker", "emergency", "urgent", "highest", "p1", "critical", "high", "p2", "major")
-AVERAGE_AND_BELOW = (
-    *("medium", "normal", "p3", "minor", "low", "p4", "lowest", "trivial", "p5"),
-    *("none", "no priority", "--"),
-)
 
 
 class Rule(BaseModel, frozen=True, extra="forbid"):
@@ -95,14 +92,20 @@ class Queues(BaseModel, frozen=True, extra="forbid"):
         return read_settings(path, cls)
 
     @classmethod
-    def learn(cls, history: Sequence[Ticket]) -> Self:
+    def learn(cls, history: Sequence[Ticket], new: Sequence[Ticket] = ()) -> Self:
         """Take the queues and priorities that past tickets were given; defaults stand in where none were."""
-        queues = _commonest([queue for ticket in history for queue in ticket.queues])
-        priorities = sorted(_commonest([t.priority for t in history if t.priority]), key=_urgency)
-        return cls(
-            queues=dict.fromkeys(queues, "") or DEFAULT_QUEUES,
-            priorities=dict.fromkeys(priorities, "") or DEFAULT_PRIORITIES,
-        )
+        queues = dict.fromkeys(_commonest([q for t in history for q in t.queues]), "") or DEFAULT_QUEUES
+        if not any(ticket.priority for ticket in history):
+            return cls(queues=queues)
+        # A new ticket may have a higher priority than any past one.
+        names = _commonest([ticket.priority for ticket in (*history, *new) if ticket.priority])
+        priorities = most_urgent_first(names)
+        if priorities is None:
+            raise UserError(_ask_for_order(queues, names))
+        if is_routine(priorities[0]):
+            # An outage must be able to stand out.
+            priorities = ["urgent", *priorities][:MOST_QUEUES]
+        return cls(queues=queues, priorities=dict.fromkeys(priorities, ""))
 
     def apply_rules(self, ticket: Ticket, queue: str, priority: str) -> tuple[str, str, list[str]]:
         """Return the queue and priority after the hard rules, and the names of those that applied."""
@@ -110,9 +113,10 @@ class Queues(BaseModel, frozen=True, extra="forbid"):
             name: rule for name, rule in (DEFAULT_RULES | self.rules).items() if rule.matches(ticket.text)
         }
         order = list(self.priorities)
+        given = [name for name in order if name.casefold() == ticket.priority.casefold()]
         for rule in rules.values():
             floor = rule.priority or order[0]
-            priority = min(priority, floor, key=order.index) if priority else floor
+            priority = min(filter(None, [priority, floor, *given]), key=order.index)
             queue = rule.queue or queue
         return queue, priority, list(rules)
 
@@ -125,7 +129,14 @@ def _commonest(labels: Sequence[str]) -> list[str]:
     return [spelling[label] for label, _ in Counter(map(str.casefold, labels)).most_common(MOST_QUEUES)]
 
 
-def _urgency(priority: str) -> tuple[int, str]:
-    known = (*ABOVE_AVERAGE, "", *AVERAGE_AND_BELOW)
-    name = priority.casefold()
-    return known.index(name if name in known else ""), name
+def _ask_for_order(queues: Mapping[str, str], priorities: Sequence[str]) -> str:
+    lines = ["[queues]", *(f"{_quoted(name)} = {_quoted(about)}" for name, about in queues.items())]
+    lines += ["[priorities]  # most urgent first", *(f'{_quoted(name)} = ""' for name in sorted(priorities))]
+    return (
+        f"cannot tell the order of the priorities {', '.join(sorted(priorities))}. Save these lines as "
+        "queues.toml, put the priorities in order, and pass --queues queues.toml:\n\n" + "\n".join(lines)
+    )
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)

@@ -26,7 +26,7 @@ def user_desk(
         raise UserError(
             f"a run takes at most {MAX_NEW_TICKETS:,} new tickets, not {len(tickets):,}; split the file"
         )
-    lanes = Queues.read(queues) if queues else Queues.learn(history)
+    lanes = Queues.read(queues) if queues else Queues.learn(history, tickets)
     return open_desk(tickets, records, history, lanes, LocalEmbedder(), index or default_location())
 
 

@@ -20,6 +20,20 @@ def test_utf8_is_never_taken_for_something_else(tmp_path_factory, text):
     assert read_text(file) == text
 
 
+@pytest.mark.parametrize("text", ["„Gruß“ an Jürgen", "«\xa0Café fermé\xa0»", "NÃO HÁ AÇÃO"])
+def test_windows_1252_that_is_partly_valid_utf8_is_read(tmp_path, text):
+    (tmp_path / "file").write_bytes(text.encode("cp1252"))
+    assert read_text(tmp_path / "file") == text
+
+
+@pytest.mark.parametrize("stray", [b"\xe2\x80", b"\xff", b"\x92"])
+@pytest.mark.parametrize("text", ["Café doesn’t work", "Müller", "Вход", "it broke 😀", "Łódź", "ログイン"])
+def test_a_stray_byte_is_named_and_garbles_nothing(tmp_path, text, stray):
+    (tmp_path / "file").write_bytes(f"title\n{text}\n".encode() + b"plain\n" * 100 + b"cut " + stray + b"\n")
+    with pytest.raises(UserError, match="line 103 has a byte that is not UTF-8"):
+        read_text(tmp_path / "file")
+
+
 def test_trouble_is_named(tmp_path):
     with pytest.raises(UserError, match="cannot read .*absent"):
         read_text(tmp_path / "absent")

@@ -5,10 +5,12 @@ import json
 from contextlib import suppress
 
 import pytest
+from babel.dates import format_datetime
 from hypothesis import given
 from hypothesis import strategies as st
 
 from triage_swarm.errors import UserError
+from triage_swarm.evidence.exports import dates as date_module
 from triage_swarm.evidence.exports import read_export, rows
 
 
@@ -80,7 +82,10 @@ def test_a_damaged_json_line_costs_only_itself(read):
         ('{"a":' * 5000, "nested too deeply"),
         ("Nr;Betreff\n1;A\n", "--column title=NAME.*Nr, Betreff"),
         ("id,title,created\n1,A,01/02/2026\n", "'01/02/2026' on line 2.*--date-order"),
-        ("title,created\nA,13/02/2026\nB,02/13/2026\nC,01/02/2026\n", "has the day first but"),
+        ("title,created\nA,13/02/2026\nB,02/13/2026\nC,01/02/2026\n", "line 2 is dmy; .* line 3 is mdy"),
+        ("title,created\nA,24-03-15\n", "dmy for 2015-03-24 or ymd for 2024-03-15"),
+        ("title,created\nA,24/03/15 10:00\nB,24/03/16 10:00\n", "line 2 is ambiguous"),
+        ("title,created\nA,24. 3. 15.\n", "line 2 is ambiguous"),
     ],
     ids=lambda value: value[:20],
 )
@@ -122,12 +127,54 @@ def test_one_date_settles_the_order_of_all(read):
         "4.3.2026 12:00",
         "4 March 2026 13:00 CET",
         "04-Mar-26 12:00",
+        "04.03.26 12:00",
+        "4. 3. 2026 12:00",
+        "2026. 03. 04. 12:00",
+        "2026. 3. 4. 오후 12:00",
+        "2026年3月4日 下午12:00",
+        "04/Mrz/26 12:00 PM",
+        "4. März 2026 12:00",
+        "04/mar./26 12:00 p. m.",
+        "04/3月/26 12:00 午後",
         "46085.5",
         "1772625600000",
     ],
 )
 def test_date_spellings(read, text):
     assert dates(read(f"title,created\nA,{text}\n")) == ["2026-03-04 12:00"]
+
+
+def test_a_year_of_two_digits_is_settled_by_the_file_or_the_user(read, monkeypatch):
+    monkeypatch.setattr(date_module, "_latest_year", lambda: 2026)
+    text = "title,created\nA,24-03-15\nB,{}\n"
+    assert dates(read(text.format("24-03-31")))[0] == "2024-03-15 00:00"
+    assert dates(read(text.format("31-03-15")))[0] == "2015-03-24 00:00"
+    assert dates(read(text.format("24-03-16"), date_order="ymd"))[0] == "2024-03-15 00:00"
+    assert dates(read(text.format("24-03-16"), date_order="dmy"))[0] == "2015-03-24 00:00"
+    assert dates(read("title,created\nA,3/15/24\n")) == ["2024-03-15 00:00"]
+
+
+@given(
+    st.lists(st.dates(dt.date(2000, 1, 1), dt.date(2025, 12, 31)), min_size=1, max_size=4),
+    st.sampled_from(["%d/%m/%y", "%m/%d/%y", "%y/%m/%d", "%y-%m-%d", "%d-%m-%Y", "%m/%d/%Y", "%d.%m.%y"]),
+)
+def test_numeric_dates_are_read_rightly_or_asked_about(read, days, form):
+    try:
+        export = read("title,created\n" + "".join(f"A,{day:{form}}\n" for day in days))
+    except UserError as error:
+        assert "--date-order" in str(error)
+    else:
+        assert [ticket.created.date() for ticket in export.tickets] == days
+
+
+@pytest.mark.parametrize(
+    "locale", ["cs", "da", "de", "es", "fr", "it", "ja", "ko", "nl", "pl", "pt", "ru", "sv", "tr", "zh"]
+)
+def test_jiras_dates_in_other_languages(read, locale):
+    moments = [dt.datetime(2025, month, 7, 2 * month - 1, 6, tzinfo=dt.UTC) for month in range(1, 13)]
+    written = [format_datetime(moment, "dd/MMM/yy h:mm a", locale=locale) for moment in moments]
+    export = read("title,created\n" + "".join(f"A,{text}\n" for text in written))
+    assert [ticket.created for ticket in export.tickets] == moments
 
 
 @pytest.mark.parametrize("text", ["soon", "12:30", "March", "2026", "31/31/2026"])

@@ -12,7 +12,7 @@ from triage_swarm.cli.terminal import note, say, say_json
 if TYPE_CHECKING:
     from triage_swarm.evidence.records import Record
 
-# Spreadsheets are sent to the export reader too, which says how to convert them.
+# Older spreadsheets are sent to the export reader too, which says how to convert them.
 EXPORT_SUFFIXES = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xlsx", ".xls", ".ods"}
 
 

@@ -23,7 +23,9 @@ def add_column_option(parser: argparse.ArgumentParser) -> None:
         help="read a field (id, title, body, created, queues, priority, ...) from this column; repeatable",
     )
     parser.add_argument(
-        "--date-order", choices=["dmy", "mdy"], help="how to read 01/02/2026, if the file does not settle it"
+        "--date-order",
+        choices=["dmy", "mdy", "ymd"],
+        help="how to read 01/02/26, if the file does not settle it",
     )
 
 

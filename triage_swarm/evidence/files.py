@@ -23,6 +23,16 @@ def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
         raise UserError(f"{path} is over the limit of {max_bytes / 2**20:g} MiB; split it into smaller files")
     matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
     match = min(matches, key=lambda match: ENCODINGS.index(match.encoding), default=None)
-    if match is None or "\0" in str(match):
+    if b"\0" in data and (match is None or "\0" in str(match)):
         raise UserError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
+    if match is None or (match.encoding == "cp1252" and _is_garbled(str(match))):
+        line = data.decode(errors="replace").partition("\ufffd")[0].count("\n") + 1
+        raise UserError(f"{path}: line {line} has a byte that is not UTF-8; mend it, or save it as UTF-8")
     return str(match)
+
+
+def _is_garbled(text: str) -> bool:
+    """One stray byte makes a UTF-8 file pass for Windows-1252, in which every "é" of it reads "Ã©"."""
+    from ftfy.badness import is_bad
+
+    return bool(is_bad(text))

@@ -9,7 +9,7 @@ from triage_swarm.evidence.records import Record
 
 
 class Ticket(BaseModel, frozen=True):
-    """`body` holds what the customer can see; private notes are never read into it."""
+    """`body` holds the description. Comments, and notes that the export marks as private, are left out."""
 
     id: str
     title: str

@@ -1,4 +1,4 @@
-"""Read a ticket export as the tracker wrote it: CSV, JSON or JSON Lines, from any vendor."""
+"""Read a ticket export as the tracker wrote it: CSV, Excel, JSON or JSON Lines, from any vendor."""
 
 from triage_swarm.evidence.exports.columns import COLUMNS
 from triage_swarm.evidence.exports.dates import DateOrder

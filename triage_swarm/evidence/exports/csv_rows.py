@@ -1,18 +1,14 @@
 """Rows from CSV, with any of the usual separators and anything above the header."""
 
 import csv
-import re
 from collections.abc import Iterator, Mapping
 from itertools import islice
 
 from triage_swarm.errors import UserError
-from triage_swarm.evidence.exports.columns import find_columns
-from triage_swarm.evidence.exports.rows import Row, Table, refuse_own_output
+from triage_swarm.evidence.exports.grid import HEADER_WITHIN_LINES, header_merit, read_grid
+from triage_swarm.evidence.exports.rows import Table, refuse_own_output
 
 SEPARATORS = ",;\t|"
-HEADER_WITHIN_LINES = 50
-MAX_COLUMNS = 10_000
-_PRIVATE = re.compile(r"note|comment|private|internal", re.IGNORECASE)
 
 
 def read_csv(text: str, overrides: Mapping[str, str]) -> Table:
@@ -23,45 +19,16 @@ def read_csv(text: str, overrides: Mapping[str, str]) -> Table:
     refuse_own_output("\n".join(lines[: start + 1]))
     records = _records(lines, start, separator)
     _, header = next(records, (0, []))
-    if len(header) > MAX_COLUMNS:
-        raise UserError(f"it has more than the limit of {MAX_COLUMNS:,} columns; export fewer fields")
-    names = _column_names(header)
-    table = Table(dict.fromkeys(filter(None, names)))
-    found = find_columns(names, overrides)
-    ends_in_text = any(name in found.get("body", found.get("title", [])) for name in names[-1:])
-    can_rejoin = ends_in_text and not any(map(_PRIVATE.search, names))
-    for line, cells in records:
-        if cells == header or not any(map(str.strip, cells)):
-            continue
-        if any(map(str.strip, cells[len(names) :])):
-            if not can_rejoin:
-                reason = (
-                    f"{len(cells)} cells under {len(names)} columns; quote the cell that has a {separator!r}"
-                )
-                table.skip(line, f"{reason} (the row starts {cells[0][:40]!r})")
-                continue
-            cells[len(names) - 1 :] = [separator.join(cells[len(names) - 1 :])]
-            table.remark(line, "more cells than columns; the extra ones were joined to the last")
-        elif len(cells) < len(names):
-            table.remark(line, "fewer cells than columns; the missing ones were read as empty")
-        row = Row(line, {})
-        for name, cell in zip(names, cells, strict=False):
-            if cell and not cell.isspace():
-                row.cells.setdefault(name, []).append(cell.strip())
-        table.add(row)
-    return table
+    return read_grid(header, records, overrides, separator)
 
 
 def _find_header(lines: list[str], overrides: Mapping[str, str]) -> tuple[int, str]:
-    """Return the line and separator that give the most known columns or, failing that, the most cells."""
+    """Return the line and separator of the likeliest header."""
 
     def merit(place: tuple[int, str]) -> tuple[int, int]:
         start, separator = place
         cells = next(csv.reader([lines[start][:200_000]], delimiter=separator, skipinitialspace=True), [])
-        found = find_columns(set(cells), overrides)
-        if "title" in found or "body" in found:
-            return len(found), 0
-        return 0, sum(map(bool, cells))
+        return header_merit(cells, overrides)
 
     starts = range(min(len(lines), HEADER_WITHIN_LINES))
     return max(((start, mark) for start in starts for mark in SEPARATORS), key=merit)
@@ -83,11 +50,3 @@ def _records(lines: list[str], start: int, separator: str) -> Iterator[tuple[int
             # The quotes are paired within one line, as in: "Export" does nothing.
             cells = next(csv.reader([lines[first]], delimiter=separator, skipinitialspace=True))
         yield first + 1, cells
-
-
-def _column_names(header: list[str]) -> list[str]:
-    """Undo the numbering that pandas gives to Jira's repeated headers: Labels, Labels.1, Labels.2."""
-    names = [name.strip() for name in header]
-    given = set(names)
-    stems = [re.sub(r"\.\d+$", "", name) for name in names]
-    return [stem if stem in given else name for stem, name in zip(stems, names, strict=True)]

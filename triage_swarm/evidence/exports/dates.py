@@ -4,13 +4,22 @@ import datetime as dt
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import lru_cache
 from typing import Literal
 
 from triage_swarm.errors import UserError
+from triage_swarm.evidence.exports.languages import date_in_english
 
-DateOrder = Literal["dmy", "mdy"]
+DateOrder = Literal["dmy", "mdy", "ymd"]
 
-_NUMERIC = re.compile(r"(?<![\d:./-])(\d{1,2})([/.-])(\d{1,2})\2(?:\d{4}|\d{2})(?![\d/])")
+_NUMERIC = re.compile(r"(?<![\d:./-])(?<!\d\. )\d{1,2}([/.-]|\. )\d{1,2}\1(\d{4}|\d{1,2})(?![\d/])\.?")
+# Those who write 01.02.26 put the day first. Where the year is first, a dot follows the day too.
+_DOTTED = re.compile(r"\d+\.\d+\.\d+|\d+\. ?\d+\. ?\d{4}\.?")
+_FORMATS: dict[DateOrder, tuple[str, ...]] = {
+    "dmy": ("%d %m %Y", "%d %m %y"),
+    "mdy": ("%m %d %Y", "%m %d %y"),
+    "ymd": ("%y %m %d",),
+}
 _SPREADSHEET_EPOCH = dt.datetime(1899, 12, 30, tzinfo=dt.UTC)
 _ZONE_HOURS = {
     **{"UTC": 0, "GMT": 0, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9, "AEST": 10},
@@ -19,26 +28,48 @@ _ZONE_HOURS = {
 
 
 def settle_order(dates: Iterable[tuple[int, str]]) -> DateOrder:
-    """Decide from all of a file's dates, given with their lines, whether 01/02 is in January."""
-    proofs: dict[DateOrder, str] = {}
-    doubtful, dotted = "", True
+    """Decide from all of a file's dates, given with their lines, how to read 01/02/03."""
+    places: dict[str, str] = {}
     for line, text in dates:
-        if match := _NUMERIC.search(text[:100]):
-            first, second, where = int(match[1]), int(match[3]), f"{text!r} on line {line}"
-            dotted = dotted and match[2] == "."
-            if min(first, second) <= 12 < max(first, second) <= 31:
-                proofs.setdefault("dmy" if first > 12 else "mdy", where)
-            elif first != second and max(first, second) <= 12:
-                doubtful = doubtful or where
-    fix = "pass --date-order dmy or --date-order mdy"
-    if doubtful and len(proofs) == 2:
-        raise UserError(
-            f"{proofs['dmy']} has the day first but {proofs['mdy']} the month; mend one, or {fix}"
-        )
-    # Those who write dates with dots put the day first.
-    if doubtful and not proofs and not dotted:
-        raise UserError(f"{doubtful} could be day/month or month/day, and no other date settles it; {fix}")
-    return next(iter(proofs), "dmy")
+        if (match := _NUMERIC.search(text[:100])) and _readings(match[0]):
+            places.setdefault(match[0], f"{text!r} on line {line}")
+    readings = {date: _likely_readings(date) for date in places}
+    orders = [order for order in _FORMATS if all(order in days for days in readings.values())]
+    for date, days in readings.items():
+        open_days = {day for order, day in days.items() if order in orders or not orders}
+        if len(open_days) < 2 or ("dmy" in orders and _DOTTED.fullmatch(date)):
+            continue
+        if orders:
+            choices = " or ".join(f"{order} for {days[order]}" for order in orders)
+            raise UserError(
+                f"{places[date]} is ambiguous, and no other date settles it; pass --date-order {choices}"
+            )
+        proofs = {min(readings[each]): places[each] for each in places if len(readings[each]) == 1}
+        shown = "".join(f"; {place} is {order}" for order, place in proofs.items())
+        raise UserError(f"its dates are not all in one order{shown}; mend them, or pass --date-order")
+    return orders[0] if orders else "dmy"
+
+
+@lru_cache(maxsize=2**14)
+def _readings(date: str) -> dict[DateOrder, dt.date]:
+    """The day that three numbers name, in each order in which they name one."""
+    days = {}
+    for order, formats in _FORMATS.items():
+        for form in formats:
+            with suppress(ValueError):
+                days[order] = dt.datetime.strptime(" ".join(re.findall(r"\d+", date)), form).date()
+    return days
+
+
+def _likely_readings(date: str) -> dict[DateOrder, dt.date]:
+    """No ticket is from a year to come, so 31/01/26 is not in 2031."""
+    days = _readings(date)
+    return {order: day for order, day in days.items() if day.year <= _latest_year()} or days
+
+
+def _latest_year() -> int:
+    # Somewhere, it is tomorrow already.
+    return (dt.date.today() + dt.timedelta(days=1)).year
 
 
 def parse_date(text: str, order: DateOrder) -> dt.datetime | None:
@@ -63,8 +94,12 @@ def _parse(text: str, order: DateOrder) -> dt.datetime:
 
     # JavaScript's "GMT+0100 (name)" is ahead of UTC; dateutil would read it as behind.
     text = re.sub(r"(?:GMT|UTC)(?=[+-]\d)|\(.*\)$", "", text)
-    day_first = order == "dmy" and bool(_NUMERIC.search(text))
-    moment = parser.parse(text, default=dt.datetime.min, dayfirst=day_first, tzinfos=_zone)
+    if (match := _NUMERIC.search(text)) and (days := _readings(match[0])):
+        text = text.replace(match[0], days.get(order, next(iter(days.values()))).isoformat())
+    try:
+        moment = parser.parse(text, default=dt.datetime.min, tzinfos=_zone)
+    except parser.ParserError:
+        moment = parser.parse(date_in_english(text), default=dt.datetime.min, tzinfos=_zone)
     moment.utcoffset()  # Raises if the offset is out of range.
     return moment
 

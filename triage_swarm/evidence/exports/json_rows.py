@@ -7,13 +7,18 @@ from contextlib import suppress
 from typing import Any
 
 from triage_swarm.errors import UserError
-from triage_swarm.evidence.exports.columns import find_columns
+from triage_swarm.evidence.exports.adf import adf_text
+from triage_swarm.evidence.exports.columns import PUBLIC_COMMENT, find_columns
 from triage_swarm.evidence.exports.rows import Row, Table, refuse_own_output
 
-_WRAPPERS = ("tickets", "issues", "bugs", "conversations", "results", "items", "nodes", "data", "ticket")
+_WRAPPERS = (
+    *("tickets", "issues", "bugs", "conversations", "results", "result", "records"),
+    *("items", "nodes", "data", "ticket"),
+)
 _SPACE = re.compile(r"[\s,]*")
 _DECODER = json.JSONDecoder(strict=False)
-_INLINE_NODES = {"text", "mention", "emoji", "inlineCard", "status", "date"}
+# An object stands for the first of these that it has: {"id": 3, "name": "High"} is High.
+_LABELS = ("display_value", "name", "title", "value", "nodes")
 
 
 def looks_like_json(text: str) -> bool:
@@ -119,9 +124,11 @@ def _wrapper(value: Any, overrides: Mapping[str, str]) -> list[str]:
 
 
 def _unpack(item: dict[str, Any]) -> dict[str, Any]:
-    """Bring out, as plain keys, what Jira and Zendesk keep in structures of their own."""
+    """Bring out, as plain keys, what Jira, HubSpot and Zendesk keep in structures of their own."""
     if isinstance(item.get("fields"), dict):
         item = item | item["fields"] | {"fields": None}
+    if isinstance(item.get("properties"), dict):
+        item = item["properties"] | item
     if links := _objects(item.pop("issuelinks", None)):
         item["duplicates"] = [
             link["outwardIssue"].get("key")
@@ -134,10 +141,10 @@ def _unpack(item: dict[str, Any]) -> dict[str, Any]:
         item["unreleased versions"] = pending
     comments = [comment for comment in _objects(item.get("comments")) if "public" in comment]
     # Zendesk's description is a copy of the first comment, even when that is a private note.
-    if item.get("is_public") is False or (comments and comments[0]["public"] is not True):
+    if comments and comments[0]["public"] is not True:
         item["description"] = None
     if public := [comment for comment in comments if comment["public"] is True]:
-        item["first public comment"] = public[0].get("body") or public[0].get("html_body")
+        item[PUBLIC_COMMENT] = public[0].get("body") or public[0].get("html_body")
     for conversation in ("comment", "comments", "conversations", "conversation_parts"):
         if isinstance(item.get(conversation), list | dict):
             del item[conversation]
@@ -156,20 +163,9 @@ def _flatten(value: Any, name: str) -> Iterator[tuple[str, str]]:
         text = "" if value is None else str(value).strip()
         yield name, text.replace("\r\n", "\n").encode(errors="replace").decode()
     elif name and value.get("type") == "doc":
-        yield from _flatten(_rich_text(value), name)
+        yield from _flatten(adf_text(value), name)
     else:
-        # An object stands for its name: {"id": 3, "name": "High"} is High.
-        if name and (
-            label := next((key for key in ("name", "title", "value", "nodes") if key in value), None)
-        ):
+        if name and (label := next((key for key in _LABELS if key in value), None)):
             yield from _flatten(value[label], name)
         for key, held in value.items():
             yield from _flatten(held, f"{name}.{key}" if name else key)
-
-
-def _rich_text(node: dict[str, Any]) -> str:
-    """Return the words of a description in Jira Cloud's document format."""
-    text = str(node.get("text", "")) + "".join(map(_rich_text, _objects(node.get("content"))))
-    if node.get("type") == "codeBlock":
-        return f"```\n{text}\n```\n"
-    return text if str(node.get("type")) in _INLINE_NODES or text.endswith("\n") else f"{text}\n"

@@ -2,13 +2,20 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from triage_swarm.errors import UserError
-from triage_swarm.evidence.exports.columns import check_fields, find_columns, plain, words_for_numbers
+from triage_swarm.evidence.exports.columns import (
+    PUBLIC_COMMENT,
+    check_fields,
+    find_columns,
+    plain,
+    words_for_numbers,
+)
 from triage_swarm.evidence.exports.csv_rows import read_csv
 from triage_swarm.evidence.exports.dates import DateOrder, parse_date, settle_order
 from triage_swarm.evidence.exports.html_text import body_text
@@ -19,7 +26,8 @@ from triage_swarm.evidence.tickets import Ticket
 
 _DATES = ("created", "resolved")
 _LISTS = ("versions", "queues", "fix_versions", "unreleased_versions", "duplicate_of", "labels")
-_PLACEHOLDERS = {"-", "--", "---", "n/a", "null", "nan", "unspecified"}
+_PLACEHOLDERS = {"-", "--", "---", "n/a", "null", "nan", "unspecified", "unknown"}
+_YES = {"true", "t", "yes", "y", "1", "1.0"}
 _DERIVED_TITLE_CHARACTERS = 120
 
 
@@ -38,17 +46,26 @@ def read_export(
     """Read the tickets in `path`. `columns` names the column for a field, where the usual names fail."""
     path, overrides = Path(path), columns or {}
     check_fields(overrides)
-    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".xml", ".zip", ".gz"):
-        raise UserError(f"{path}: {path.suffix} files are not read; unpack it, or save it as CSV or JSON")
+    if path.suffix.lower() in (".xls", ".ods", ".xml", ".zip", ".gz"):
+        raise UserError(f"{path}: {path.suffix} files are not read; unpack it, or save it as CSV or .xlsx")
+    read_rows = _reader_for(path)
+    try:
+        table = read_rows(overrides)
+        return _read_table(table, path, _choose_columns(table, overrides), date_order)
+    except UserError as error:
+        raise UserError(f"{path}: {error}") from error
+
+
+def _reader_for(path: Path) -> Callable[[Mapping[str, str]], Table]:
+    if path.suffix.lower() == ".xlsx":
+        from triage_swarm.evidence.exports.xlsx_rows import read_xlsx
+
+        return partial(read_xlsx, path)
     text = read_text(path)
     if not text.strip():
         raise UserError(f"{path} is empty; the export may have failed")
     is_json = looks_like_json(text) or path.suffix.lower() in (".json", ".jsonl", ".ndjson")
-    try:
-        table = (read_json if is_json else read_csv)(text, overrides)
-        return _read_table(table, path, _choose_columns(table, overrides), date_order)
-    except UserError as error:
-        raise UserError(f"{path}: {error}") from error
+    return partial(read_json if is_json else read_csv, text)
 
 
 def _choose_columns(table: Table, overrides: Mapping[str, str]) -> dict[str, list[str]]:
@@ -80,7 +97,9 @@ def _read_table(table: Table, path: Path, columns: dict[str, list[str]], order: 
     order = order or settle_order(
         (row.line, text) for row in table.rows for field in _DATES for text in _cell(row, columns.get(field))
     )
-    words = words_for_numbers(table.names)
+    _drop_private_descriptions(table, columns.get("body", []))
+    numbered = words_for_numbers(table.names)
+    words = {field: numbered.get(plain(names[0]), {}) for field, names in columns.items()}
     tickets: dict[str, Ticket] = {}
     repeats: Counter[str] = Counter()
     for number, row in enumerate(table.rows, 1):
@@ -110,7 +129,19 @@ def _read_table(table: Table, path: Path, columns: dict[str, list[str]], order: 
         tickets[ticket.id] = ticket
     kept = list(tickets.values())
     mapping = {field: names[0] for field, names in columns.items()}
-    return Export(kept, mapping, sorted(table.skipped), _notes(kept, table))
+    return Export(kept, mapping, sorted(table.skipped), _notes(kept, table, mapping))
+
+
+def _drop_private_descriptions(table: Table, body_columns: list[str]) -> None:
+    """Zendesk's description is the first comment. Where no comment is public, that is a private note."""
+    flags = [name for name in table.names if plain(name) == "ispublic"]
+    descriptions = {name for name in table.names if plain(name) == "description"}
+    private = descriptions.union(body_columns) - {PUBLIC_COMMENT}
+    for row in table.rows:
+        if any(flag.lower() not in _YES for flag in _cell(row, flags)):
+            for name in private:
+                row.cells.pop(name, None)
+            table.remark(row.line, "not public, so its description is a private note and was not read")
 
 
 def _cell(row: Row, names: list[str] | None) -> list[str]:
@@ -134,18 +165,20 @@ def _fields(row: Row, columns: dict[str, list[str]], words: dict[str, dict[str, 
             value = re.sub(r"\A'(?=[=+\-@])", "", values[0])
             if field in ("id", "priority", "status"):
                 value = re.sub(r"\A(\d+)\.0\Z", r"\1", value)
-            fields[field] = words.get(field, {}).get(value, value)
+            fields[field] = words[field].get(value, value)
     fields["body"] = body_text(fields["body"])
     title = fields["title"] or fields["body"].partition("\n")[0][:_DERIVED_TITLE_CHARACTERS]
     return fields | {"id": " ".join(fields["id"].split()), "title": " ".join(title.split())}
 
 
-def _notes(tickets: list[Ticket], table: Table) -> list[str]:
-    notes = []
+def _notes(tickets: list[Ticket], table: Table, mapping: Mapping[str, str]) -> list[str]:
+    notes = list(table.notes)
     if not tickets:
         notes.append("this export has no tickets")
     elif not any(ticket.body for ticket in tickets):
         notes.append("this export has no bodies, so only titles are read")
+    elif "title" not in mapping:
+        notes.append("no column looks like a title, so each body's first line is; see --column title=NAME")
     if tickets and not any(ticket.created for ticket in tickets):
         notes.append("this export has no dates of creation")
     if any(ticket.priority.isdigit() for ticket in tickets):

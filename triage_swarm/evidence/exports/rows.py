@@ -28,6 +28,7 @@ class Table:
     skipped: list[Skipped] = field(default_factory=list)
     # The lines that were read in spite of something odd, listed under what was done about it.
     oddities: dict[str, list[int]] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
 
     def add(self, row: Row) -> None:
         self.rows.append(row)

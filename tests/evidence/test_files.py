@@ -27,9 +27,11 @@ def test_windows_1252_that_is_partly_valid_utf8_is_read(tmp_path, text):
 
 
 @pytest.mark.parametrize("stray", [b"\xe2\x80", b"\xff", b"\x92"])
-@pytest.mark.parametrize("text", ["Café doesn’t work", "Müller", "Вход", "it broke 😀", "Łódź", "ログイン"])
+@pytest.mark.parametrize(
+    "text", ["\ufeff", "Café doesn’t work", "Müller", "Вход", "it broke 😀", "Łódź", "ログイン"]
+)
 def test_a_stray_byte_is_named_and_garbles_nothing(tmp_path, text, stray):
-    (tmp_path / "file").write_bytes(f"title\n{text}\n".encode() + b"plain\n" * 100 + b"cut " + stray + b"\n")
+    (tmp_path / "file").write_bytes(f"{text}\ntitle\n".encode() + b"plain\n" * 100 + b"cut " + stray + b"\n")
     with pytest.raises(UserError, match="line 103 has a byte that is not UTF-8"):
         read_text(tmp_path / "file")
 

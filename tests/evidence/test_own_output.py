@@ -92,6 +92,7 @@ def test_an_output_that_was_cut_or_saved_again_is_recognised(written):
     "text",
     [
         "# Support digest\n\nWe send one every Monday.\n\n## Totals\n",
+        "The importer prints:\n\nWARNING  line 3: no such column\n",
         "<title>Using Triage Swarm</title><p>Read digest.md and triage.csv.</p>",
         "id,title,queue,priority,action,reason\n1,Wrong citations,bugs,low,refund,late\n",
         '{"id": 1, "action": {"reason": "late"}, "paper": {"citations": 3}}',

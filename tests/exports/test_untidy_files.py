@@ -134,6 +134,7 @@ def test_one_date_settles_the_order_of_all(read):
         "2026年3月4日 下午12:00",
         "04/Mrz/26 12:00 PM",
         "4. März 2026 12:00",
+        "4. Ma\u0308rz 2026 12:00",
         "04/mar./26 12:00 p. m.",
         "04/3月/26 12:00 午後",
         "46085.5",
@@ -147,7 +148,8 @@ def test_date_spellings(read, text):
 def test_a_year_of_two_digits_is_settled_by_the_file_or_the_user(read, monkeypatch):
     monkeypatch.setattr(date_module, "_latest_year", lambda: 2026)
     text = "title,created\nA,24-03-15\nB,{}\n"
-    assert dates(read(text.format("24-03-31")))[0] == "2024-03-15 00:00"
+    with pytest.raises(UserError, match="ambiguous"):
+        read(text.format("24-03-31"))
     assert dates(read(text.format("31-03-15")))[0] == "2015-03-24 00:00"
     assert dates(read(text.format("24-03-16"), date_order="ymd"))[0] == "2024-03-15 00:00"
     assert dates(read(text.format("24-03-16"), date_order="dmy"))[0] == "2015-03-24 00:00"

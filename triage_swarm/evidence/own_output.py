@@ -40,7 +40,10 @@ _LINES = {
     "the demo's results": [r"\nLarkpad \(fictional\), \d+ tickets\. Replies by "],
     "an eval's results": [r"\nRecorded from \S+ on [\d-]+: \d+ calls\."],
     "a backtest": [r"\nTrue claims blocked: at most "],
-    "verdicts": [r"\A\n(passed |BLOCKED)  \S.*  \S", r"\n[A-Z][A-Z ]{5,30}  line \d+: "],
+    "verdicts": [
+        r"\A\n(passed |BLOCKED)  \S.*  \S",
+        r"\n([A-Z ]{0,20}SUPPORTED|[A-Z ]{0,20}NOT [A-Z ]{1,20})  line \d+: ",
+    ],
     "held claims": [r"\nreview:[0-9a-f]+  \w+ says: "],
     "an explanation": [r"\nIt began with \w+, on \w+:\w+\."],
     "suggested duplicates": [r"\A\n.+\n  (\d\.\d\d  \S+  \S|no older ticket is like it)"],

@@ -62,9 +62,9 @@ def _readings(date: str) -> dict[DateOrder, dt.date]:
 
 
 def _likely_readings(date: str) -> dict[DateOrder, dt.date]:
-    """No ticket is from a year to come, so 31/01/26 is not in 2031."""
+    """No ticket is from a year to come, so 31/01/26 is not in 2031. A clock is too weak to prove more."""
     days = _readings(date)
-    return {order: day for order, day in days.items() if day.year <= _latest_year()} or days
+    return {order: day for order, day in days.items() if order != "ymd" or day.year <= _latest_year()} or days
 
 
 def _latest_year() -> int:

@@ -1,6 +1,7 @@
 """Jira writes its headers and its dates in the language of whoever exports."""
 
 import re
+import unicodedata
 from functools import cache
 
 # Each field's names in German, French, Spanish, Portuguese, Italian, Dutch, Polish, Czech, Swedish, Danish,
@@ -54,9 +55,13 @@ _PERIOD_BEFORE_TIME = re.compile(r"\b([AP]M) ?(\d+:[\d:]+)")
 def date_in_english(text: str) -> str:
     """Translate the month's name and the words for AM and PM."""
     pattern, english = _date_words()
-    text = _YEAR_FIRST.sub(r"\1-\2-\3 ", " ".join(text.lower().split()))
+    text = _YEAR_FIRST.sub(r"\1-\2-\3 ", _plain(text))
     text = pattern.sub(lambda word: english[word[1]], text)
     return _PERIOD_BEFORE_TIME.sub(r"\2 \1", text)
+
+
+def _plain(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).lower().split())
 
 
 @cache
@@ -75,7 +80,7 @@ def _date_words() -> tuple[re.Pattern[str], dict[str, str]]:
         ]
         periods = locale.day_periods["format"]["abbreviated"]
         for name, meaning in [*words, (periods["am"], "AM"), (periods["pm"], "PM")]:
-            meanings.setdefault(" ".join(name.lower().rstrip(".").split()), set()).add(meaning)
+            meanings.setdefault(_plain(name).rstrip("."), set()).add(meaning)
     english = {word: min(found) for word, found in meanings.items() if len(found) == 1 and not word.isdigit()}
     longest_first = "|".join(map(re.escape, sorted(english, key=len, reverse=True)))
     return re.compile(rf"(?<![^\W\d])({longest_first})(?![^\W\d])\.?"), english

@@ -1,11 +1,13 @@
 """What crosses an edge, what is said of it, and the one protocol that every check follows."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from typing import Literal, Protocol, Self
 
 from pydantic import BaseModel
 
 from triage_swarm.evidence.records import Record
+
+REASONS_SHOWN = 3
 
 
 class Citation(BaseModel, frozen=True):
@@ -24,6 +26,31 @@ class Claim(BaseModel, frozen=True):
     derived_from: tuple[str, ...] = ()
 
 
+# Why the gate said no. Programs branch on this; `reason` says the same to a person.
+Problem = Literal[
+    "empty",
+    "too_large",
+    "no_citation",
+    "unknown_source",
+    "misquoted",
+    "wrong_release",
+    "wrong_figure",
+    "unknown_name",
+    "not_released",
+    "known_issue",
+    "hearsay",
+    "not_english",
+    "no_evidence",
+    "unsupported",
+    "judge_failed",
+]
+_PROBLEMS_OF: dict[str, tuple[Problem, ...]] = {
+    "exists": ("empty", "too_large", "no_citation", "unknown_source", "misquoted"),
+    "binds": ("wrong_release", "wrong_figure", "unknown_name", "not_released", "known_issue", "hearsay"),
+    "entails": ("not_english", "no_evidence", "unsupported", "judge_failed"),
+}
+
+
 class Finding(BaseModel, frozen=True):
     """The answer to one question that a check asked: exists, binds, entails, or a check's own."""
 
@@ -32,6 +59,68 @@ class Finding(BaseModel, frozen=True):
     reason: str
     # The part of the claim that failed, when the answer is about one part.
     part: str = ""
+    problem: Problem | None = None
+
+
+class Verdict(BaseModel, frozen=True):
+    """Whether a claim may cross, with a reason that a person can check in ten seconds."""
+
+    passed: bool
+    reason: str
+    findings: tuple[Finding, ...] = ()
+    records: tuple[Record, ...] = ()
+
+    @property
+    def problem(self) -> Problem | None:
+        return next((finding.problem for finding in self.findings if finding.problem), None)
+
+    @staticmethod
+    def of_all(verdicts: Sequence["Verdict"]) -> "Verdict":
+        """Join the verdicts on the parts of one text. The first no speaks for the whole."""
+        records = tuple(dict.fromkeys(record for verdict in verdicts for record in verdict.records))
+        if no := next((verdict for verdict in verdicts if not verdict.passed), None):
+            return no
+        reason = "; ".join(dict.fromkeys(verdict.reason for verdict in verdicts))
+        findings = (*passed_findings(records), Finding(question="entails", passed=True, reason=reason))
+        return Verdict(passed=True, reason=reason, findings=findings, records=records)
+
+
+class CheckedStatement(BaseModel, frozen=True):
+    """One sentence, heading, bullet or table row of a reply. `span` is its place there, in characters."""
+
+    text: str
+    span: tuple[int, int]
+    verdict: Verdict
+    # False for a greeting, a question, an offer or "I could not find that", which always pass.
+    is_factual: bool = True
+
+
+class AnswerVerdict(Verdict, frozen=True):
+    """A whole reply passes when each of its statements does."""
+
+    unsupported_spans: tuple[tuple[int, int], ...] = ()
+    statements: tuple[CheckedStatement, ...] = ()
+
+    @classmethod
+    def of(cls, statements: Sequence[CheckedStatement]) -> Self:
+        factual = [statement.verdict for statement in statements if statement.is_factual]
+        failed = [statement for statement in statements if not statement.verdict.passed]
+        whole = Verdict.of_all(factual)
+        if failed:
+            reason = "; ".join(statement.verdict.reason for statement in failed[:REASONS_SHOWN])
+            reason += f"; and {len(failed) - REASONS_SHOWN} more" if failed[REASONS_SHOWN:] else ""
+        else:
+            reason = (
+                f"each statement is supported by {places(whole.records)}" if factual else "it states no fact"
+            )
+        return cls(
+            passed=not failed,
+            reason=reason,
+            findings=whole.findings if factual else (),
+            records=whole.records,
+            unsupported_spans=tuple(statement.span for statement in failed),
+            statements=tuple(statements),
+        )
 
 
 class Blocked(Exception):
@@ -43,13 +132,18 @@ class Blocked(Exception):
         self.reason = reason
 
 
-class Verdict(BaseModel, frozen=True):
-    """Whether a claim may cross, with a reason that a person can check in ten seconds."""
+def passed_findings(records: Sequence[Record]) -> tuple[Finding, Finding]:
+    """What there is to say of the first two questions when their answer is yes."""
+    where = places(records) or "the evidence"
+    return (
+        Finding(question="exists", passed=True, reason=f"found {where}"),
+        Finding(question="binds", passed=True, reason=f"no figure disagrees with {where}"),
+    )
 
-    passed: bool
-    reason: str
-    findings: tuple[Finding, ...] = ()
-    records: tuple[Record, ...] = ()
+
+def places(records: Sequence[Record]) -> str:
+    names = list(dict.fromkeys(record.id for record in records))
+    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
 
 
 class EdgeCheck(Protocol):

@@ -1,5 +1,7 @@
+import shutil
 import socket
 import time
+from pathlib import Path
 
 import pytest
 
@@ -33,6 +35,21 @@ def run_command():
         "--history",
         str(corpus / "history.csv"),
     ]
+
+
+@pytest.fixture
+def small_run(endpoint):
+    """The command for two tickets and one changelog entry, which are written to the current folder."""
+    shutil.copytree(Path(__file__).parent / "small_queue", ".", dirs_exist_ok=True)
+    return ["run", "new.csv", "--corpus", "corpus"]
+
+
+@pytest.fixture
+def quick_retries(monkeypatch):
+    """Skip the waits between tries, and list them."""
+    waits = []
+    monkeypatch.setattr("triage_swarm.agents.model.wait", lambda stopped, seconds: waits.append(seconds))
+    return waits
 
 
 @pytest.fixture

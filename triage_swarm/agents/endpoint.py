@@ -1,13 +1,16 @@
 """Where the chat model is. Nothing is contacted until the user has named an endpoint."""
 
 import os
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
+import httpx2
 from dotenv import dotenv_values
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError, field_validator
 
-from triage_swarm.errors import UserError
+from triage_swarm.errors import DOTENV_NOT_UTF8, UserError
 
+TIMEOUT = 120
+CONCURRENCY = 4
 VARIABLES = {
     "base_url": "OPENAI_BASE_URL",
     "model": "TRIAGE_SWARM_MODEL",
@@ -27,20 +30,20 @@ Set these in the environment, or in a .env file in this folder:
 In a checkout, `make serve-model` prepares and starts the llama.cpp one."""
 
 
-class Endpoint(BaseModel, frozen=True):
-    base_url: str = Field(pattern=r"^https?://[^/\s]+", repr=False)
+class Endpoint(BaseModel, frozen=True, hide_input_in_errors=True, str_strip_whitespace=True):
+    base_url: str = Field(repr=False)
     model: str
-    api_key: str = Field(default="", repr=False)
+    api_key: str = Field(default="", pattern="^[ -~]*$", repr=False)
     temperature: float = 0.0
+    timeout: float = Field(default=TIMEOUT, gt=0, le=86_400)
+    concurrency: int = Field(default=CONCURRENCY, ge=1, le=64)
+    # Only recordings send a seed and a token limit. Servers disagree on the limit's name.
     seed: int = 0
-    timeout: float = Field(default=120, gt=0)
-    concurrency: int = Field(default=4, ge=1, le=64)
-    # Servers disagree on the name; OpenAI's reasoning models want max_completion_tokens.
     max_tokens_field: str = Field(default="max_tokens", pattern="^max_(completion_)?tokens$")
 
     @classmethod
     def from_environment(cls) -> "Endpoint":
-        environment = {**dotenv_values(".env"), **os.environ}
+        environment = {**_dotenv(), **os.environ}
         given = {field: environment[name] for field, name in VARIABLES.items() if environment.get(name)}
         if not {"base_url", "model"} <= given.keys():
             raise UserError(HOW_TO_SET_ONE)
@@ -48,14 +51,46 @@ class Endpoint(BaseModel, frozen=True):
             return cls.model_validate(given)
         except ValidationError as error:
             first = error.errors()[0]
-            raise UserError(f"{VARIABLES[str(first['loc'][0])]} is not usable: {first['msg']}") from None
+            problem = first["msg"].removeprefix("Value error, ")
+            raise UserError(f"{VARIABLES[str(first['loc'][0])]} is not usable: {problem}") from None
+
+    @field_validator("base_url")
+    @classmethod
+    def _check_address(cls, url: str) -> str:
+        """No message quotes the address, as those of the URL parsers do."""
+        try:
+            parts = urlsplit(url)
+            httpx2.URL(url)
+            usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        except (ValueError, httpx2.InvalidURL):
+            usable = False
+        # A raw / ? or # in a password ends the host early, so part of the password would pass for the host.
+        if not usable or "@" in (parts.path or parts.query) + parts.fragment:
+            raise ValueError(
+                "expected http(s)://HOST:PORT/PATH, with any port from 1 to 65535 "
+                "and any password percent-encoded"
+            )
+        return url
 
     @property
     def address(self) -> str:
         """The host and port alone: the rest of a URL can hold a secret."""
         return urlsplit(self.base_url).netloc.rpartition("@")[2]
 
-    def without_secrets(self, text: str) -> str:
-        for secret in (self.api_key, urlsplit(self.base_url).password):
-            text = text.replace(secret, "[secret]") if secret else text
-        return text
+    @property
+    def api_root(self) -> str:
+        """What the client adds /chat/completions to. Azure's portal shows addresses that end in it."""
+        parts = urlsplit(self.base_url)
+        path = parts.path.rstrip("/").removesuffix("/chat/completions")
+        return parts._replace(path=path, query="", fragment="").geturl()
+
+    @property
+    def query(self) -> dict[str, str]:
+        return dict(parse_qsl(urlsplit(self.base_url).query, keep_blank_values=True))
+
+
+def _dotenv() -> dict[str, str | None]:
+    try:
+        return dotenv_values(".env", encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise UserError(DOTENV_NOT_UTF8) from None

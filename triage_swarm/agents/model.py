@@ -2,37 +2,44 @@
 
 import hashlib
 import json
+import logging
 import threading
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, Protocol
 
-import httpx2
-import openai
+from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import BaseMessage
-from langchain_openai import ChatOpenAI
 from langgraph.store.base import BaseStore
 from langgraph.store.memory import InMemoryStore
-from pydantic import BaseModel, SecretStr, ValidationError
+from pydantic import BaseModel
 
+from triage_swarm.agents.connection import Connection, EndpointConnection, Request
+from triage_swarm.agents.connection import Prompt as Prompt
 from triage_swarm.agents.endpoint import Endpoint
-from triage_swarm.errors import UserError
+from triage_swarm.agents.failures import Cause, Failure
+from triage_swarm.agents.redaction import redacted
+from triage_swarm.agents.replies import ReplyT as ReplyT
+from triage_swarm.agents.replies import read_reply
+from triage_swarm.errors import DamagedState, UserError
+from triage_swarm.interruption import stop_if_interrupted, wait
 
-MAX_REPLY_TOKENS = 160
 ATTEMPTS = 3
-CONNECT_SECONDS = 5
+# With waits that double from a second up to LONGEST_BACKOFF, this is four minutes.
+ATTEMPTS_WHILE_BUSY = 13
+LONGEST_BACKOFF = 30
+LONGEST_RETRY_AFTER = 300
+WAIT_WORTH_TELLING = 10
 FAILED_CALLS_IN_A_ROW = 8
+QUOTED_CHARACTERS = 300
 
-ReplyT = TypeVar("ReplyT", bound=BaseModel)
-
-
-class Prompt(NamedTuple):
-    """The instructions come first and never hold ticket text, so a server can reuse them between calls."""
-
-    instructions: str
-    material: str
+BUSY = {Cause.RATE_LIMITED, Cause.UNAVAILABLE}
+TRANSIENT = {Cause.UNREACHABLE, Cause.TIMED_OUT, Cause.BROKEN}
+UNREADABLE = {Cause.CUT_SHORT, Cause.EMPTY, Cause.MALFORMED}
+ABOUT_THE_TICKET = {Cause.FILTERED, Cause.REFUSED, Cause.TOO_LONG}
+FATAL = {Cause.BAD_KEY, Cause.NO_CREDIT, Cause.NOT_FOUND, Cause.UNREACHABLE}
 
 
 class Model(Protocol):
@@ -49,6 +56,10 @@ class Usage:
     calls: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
+    # Questions that got a usable reply, new or stored, and those that did not.
+    answered: int = 0
+    failed: int = 0
+    last_fault: str = ""
 
 
 @lru_cache(maxsize=64)
@@ -56,100 +67,120 @@ def _schema(reply: type[BaseModel]) -> dict[str, Any]:
     return reply.model_json_schema()
 
 
-def _never_connected(error: BaseException | None) -> bool:
-    """Tell a dead endpoint from one that dropped a single reply: the client gives both the same type."""
-    refused = isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout)
-    return error is not None and (refused or _never_connected(error.__cause__))
-
-
 class ChatModel:
     """Asks each distinct question once. With a durable `store`, that holds across restarts too."""
 
     def __init__(
         self,
-        endpoint: Endpoint,
+        endpoint: Endpoint | BaseChatModel | Connection,
         store: BaseStore | None = None,
         on_call: Callable[[Usage], None] | None = None,
     ) -> None:
-        self.endpoint = endpoint
+        if isinstance(endpoint, Endpoint):
+            endpoint = EndpointConnection(endpoint)
+        self._connection = endpoint if isinstance(endpoint, Connection) else Connection(endpoint)
         self.usage = Usage()
         self._on_call = on_call
         self._store = store or InMemoryStore()
-        self._slots = threading.Semaphore(endpoint.concurrency)
+        self._slots = threading.Semaphore(self._connection.concurrency)
         self._asking: dict[str, threading.Lock] = defaultdict(threading.Lock)
         self._counting = threading.Lock()
         self._failed_in_a_row = 0
-        self._fatal: UserError | None = None
-        self._chat = ChatOpenAI(
-            model=endpoint.model,
-            base_url=endpoint.base_url,
-            api_key=SecretStr(endpoint.api_key or "none"),
-            temperature=endpoint.temperature,
-            timeout=httpx2.Timeout(endpoint.timeout, connect=CONNECT_SECONDS),
-            max_retries=ATTEMPTS - 1,  # the client backs off on time-outs, 429 (with Retry-After) and 5xx
-            disable_streaming=True,
-            use_responses_api=False,
-        )
+        self._stopped = threading.Event()
+        self._why_stopped = ""
 
     def ask(self, agent: str, prompt: Prompt, reply: type[ReplyT]) -> ReplyT:
-        schema = _schema(reply)
-        question = [self.endpoint.model, self.endpoint.temperature, self.endpoint.seed, prompt, schema]
+        request = Request(agent, prompt, _schema(reply))
+        question = [*self._connection.identity, prompt, request.schema]
         key = hashlib.sha256(json.dumps(question).encode()).hexdigest()
         with self._asking[key]:
-            if known := self._store.get(("replies",), key):
-                return reply.model_validate(known.value)
-            with self._slots:
-                answer = self._ask_until_readable(agent, prompt, reply, schema)
-                self._store.put(("replies",), key, answer.model_dump(mode="json"))
-            return answer
-
-    def _ask_until_readable(
-        self, agent: str, prompt: Prompt, reply: type[ReplyT], schema: dict[str, Any]
-    ) -> ReplyT:
-        for attempt in range(ATTEMPTS):
-            # A new seed makes the retry a new request, to a server's cache and to a cassette.
-            message = self.send(agent, prompt, schema, seed=self.endpoint.seed + 1000 * attempt)
-            try:
-                return reply.model_validate_json(message.text)
-            except ValidationError as error:
-                problem = error.errors()[0]["msg"]
-        raise ModelFault(f"{ATTEMPTS} replies to {agent} were empty, cut short or malformed ({problem})")
-
-    def send(self, agent: str, prompt: Prompt, schema: dict[str, Any], seed: int) -> BaseMessage:
-        """Make one request, and sort its failures into those that end a ticket and those that end the run."""
-        form = {"type": "json_schema", "json_schema": {"name": "reply", "strict": True, "schema": schema}}
-        body = {"response_format": form, "seed": seed, self.endpoint.max_tokens_field: MAX_REPLY_TOKENS}
-        messages = [("system", prompt.instructions), ("user", prompt.material)]
-        if self._fatal:
-            raise self._fatal
-        try:
-            message = self._chat.invoke(messages, extra_body=body)
-        # The client raises the built-in errors when a body is not a chat completion at all.
-        except (openai.APIError, ValueError, TypeError, LookupError, AttributeError) as error:
-            raise self._failure(agent, error) from error
+            answer = self._stored(key, reply)
+            if answer is None:
+                with self._slots:
+                    try:
+                        answer = self._ask_until_readable(request, reply)
+                    except Failure as failure:
+                        # The errors behind it are dropped, since a traceback would show their secrets.
+                        raise self.give_up(agent, failure) from None
+                    self._store.put(("replies",), key, answer.model_dump(mode="json"))
         with self._counting:
             self._failed_in_a_row = 0
+            self.usage.answered += 1
+        return answer
+
+    def give_up(self, agent: str, failure: Failure) -> Exception:
+        """Sort a failure into those that end a ticket and those that end the run."""
+        problem = failure.cause.value
+        if detail := redacted(failure.detail[: 10 * QUOTED_CHARACTERS], self._connection.secrets):
+            problem += f" ({detail[:QUOTED_CHARACTERS]})"
+        with self._counting:
+            self.usage.failed += 1
+            self.usage.last_fault = problem
+            model_works = failure.cause in UNREADABLE and self.usage.answered > 0
+            if failure.cause not in ABOUT_THE_TICKET and not model_works:
+                self._failed_in_a_row += 1
+            if failure.retry_after > LONGEST_RETRY_AFTER:
+                problem += f", and asks for a wait of {failure.retry_after / 60:,.0f} minutes"
+            elif self._failed_in_a_row >= FAILED_CALLS_IN_A_ROW:
+                problem = f"failed {FAILED_CALLS_IN_A_ROW} calls in a row. Last, it {problem}"
+            elif failure.cause not in FATAL:
+                return ModelFault(f"when {agent} called, the model endpoint {problem}")
+            self._why_stopped = f"the model endpoint ({self._connection.name}) {problem}"
+            self._stopped.set()
+        return UserError(self._why_stopped)
+
+    def _stored(self, key: str, reply: type[ReplyT]) -> ReplyT | None:
+        try:
+            known = self._store.get(("replies",), key)
+            return reply.model_validate(known.value) if known else None
+        except ValueError as error:
+            raise DamagedState("a stored reply cannot be read") from error
+
+    def _ask_until_readable(self, request: Request, reply: type[ReplyT]) -> ReplyT:
+        while True:
+            message = self._send_until_answered(request)
+            try:
+                return read_reply(message, reply)
+            except Failure as failure:
+                request = request._replace(unreadable=request.unreadable + 1)
+                if failure.cause in ABOUT_THE_TICKET or request.unreadable == ATTEMPTS:
+                    raise
+
+    def _send_until_answered(self, request: Request) -> BaseMessage:
+        busy = broken = 0
+        while True:
+            stop_if_interrupted()
+            if self._stopped.is_set():
+                raise UserError(self._why_stopped)
+            try:
+                return self._count(self._connection.send_in_time(request))
+            except Failure as failure:
+                if failure.cause in BUSY:
+                    busy += 1
+                elif failure.cause in TRANSIENT:
+                    broken += 1
+                else:
+                    raise
+                too_long = failure.retry_after > LONGEST_RETRY_AFTER
+                if busy == ATTEMPTS_WHILE_BUSY or broken == ATTEMPTS or too_long:
+                    raise
+                self._back_off(failure, earlier_waits=busy + broken - 1)
+
+    def _back_off(self, failure: Failure, earlier_waits: int) -> None:
+        first = failure.retry_after or 1
+        seconds = max(first, min(first * 2**earlier_waits, LONGEST_BACKOFF))
+        if seconds >= WAIT_WORTH_TELLING:
+            logging.getLogger(__name__).warning(
+                "Waiting %d s: the endpoint %s.", seconds, failure.cause.value
+            )
+        wait(self._stopped, seconds)
+
+    def _count(self, message: BaseMessage) -> BaseMessage:
+        with self._counting:
             self.usage.calls += 1
-            if message.usage_metadata:
-                self.usage.input_tokens += message.usage_metadata["input_tokens"]
-                self.usage.output_tokens += message.usage_metadata["output_tokens"]
+            if tokens := getattr(message, "usage_metadata", None):
+                self.usage.input_tokens += tokens["input_tokens"]
+                self.usage.output_tokens += tokens["output_tokens"]
             if self._on_call:
                 self._on_call(self.usage)
         return message
-
-    def _failure(self, agent: str, error: Exception) -> Exception:
-        cause = self.endpoint.without_secrets(str(error))[:300]
-        with self._counting:
-            self._failed_in_a_row += 1
-        if isinstance(error, openai.AuthenticationError | openai.PermissionDeniedError):
-            problem = "refused the key in OPENAI_API_KEY"
-        elif isinstance(error, openai.NotFoundError):
-            problem = f"does not serve the model {self.endpoint.model!r} at that address"
-        elif _never_connected(error):
-            problem = "cannot be reached"
-        elif self._failed_in_a_row >= FAILED_CALLS_IN_A_ROW:
-            problem = f"failed {FAILED_CALLS_IN_A_ROW} calls in a row"
-        else:
-            return ModelFault(f"a model call by {agent} failed ({cause})")
-        self._fatal = UserError(f"the model endpoint {self.endpoint.address} {problem}: {cause}")
-        return self._fatal

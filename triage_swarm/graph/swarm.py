@@ -7,6 +7,7 @@ import operator
 from collections.abc import Callable, Iterable, Mapping
 from typing import Annotated, Any, TypedDict
 
+from langchain_core.language_models import BaseChatModel
 from langchain_core.runnables import RunnablePassthrough
 from langgraph.graph import END, START, StateGraph
 from langsmith import tracing_context
@@ -14,7 +15,7 @@ from langsmith import tracing_context
 from triage_swarm.agents.desk import Desk
 from triage_swarm.agents.handoff import TRIAGE_AGENTS, Handoff, Inbox
 from triage_swarm.agents.intake import intake
-from triage_swarm.agents.model import Model
+from triage_swarm.agents.model import ChatModel, Model
 from triage_swarm.agents.orchestrator import orchestrator
 from triage_swarm.agents.retrieval import retrieval
 from triage_swarm.agents.summarizer import summarizer
@@ -22,6 +23,7 @@ from triage_swarm.agents.triage import triage
 from triage_swarm.graph.edges import EDGES, ends
 from triage_swarm.graph.guard import Guard, Hop
 from triage_swarm.graph.run import Outcome, Run, outcomes_of
+from triage_swarm.interruption import sharing_ctrl_c
 
 Agent = Callable[[str, Inbox, Desk, Model], Handoff]
 # Lets an eval change what is sent along an edge, before any gate there sees it.
@@ -45,14 +47,17 @@ Node = Callable[[SwarmState], SwarmState]
 Swarm = StateGraph[SwarmState, Any, SwarmState, SwarmState]
 
 
-def build_swarm(desk: Desk, model: Model, guards: Mapping[str, Guard], tamper: Tamper | None = None) -> Swarm:
+def build_swarm(
+    desk: Desk, model: Model | BaseChatModel, guards: Mapping[str, Guard], tamper: Tamper | None = None
+) -> Swarm:
     """Return the graph, uncompiled, with a gate node on each edge in `guards`."""
+    asked = ChatModel(model) if isinstance(model, BaseChatModel) else model
 
     def agent_node(name: str) -> Node:
         def act(state: SwarmState) -> SwarmState:
             # The agent is never shown the state: only what crossed its own incoming edges.
             inbox = {ends(edge)[0]: state["hops"][edge].delivered for edge in edges_into(name)}
-            written = AGENTS[name](name, inbox, desk, model)
+            written = AGENTS[name](name, inbox, desk, asked)
             return {"hops": {edge: send(edge, written) for edge in EDGES if ends(edge)[0] == name}}
 
         return act
@@ -105,8 +110,10 @@ def edges_into(name: str) -> list[str]:
     return [edge for edge in EDGES if ends(edge)[1] == name]
 
 
-def run_swarm(desk: Desk, model: Model, guards: Mapping[str, Guard], tamper: Tamper | None = None) -> Run:
+def run_swarm(
+    desk: Desk, model: Model | BaseChatModel, guards: Mapping[str, Guard], tamper: Tamper | None = None
+) -> Run:
     # Tickets go to the model endpoint and nowhere else, even where LangSmith is switched on for other work.
-    with tracing_context(enabled=False):
+    with tracing_context(enabled=False), sharing_ctrl_c():
         state = build_swarm(desk, model, guards, tamper).compile().invoke({"hops": {}})
     return Run.of(state["hops"], state["outcomes"], desk)

@@ -59,10 +59,12 @@ class ChatCassette(Cassette):  # type: ignore[misc]
             yield number, {"status": {"code": 200, "message": "OK"}, "headers": headers, "body": body}
 
     def append(self, request: Request, response: dict[str, Any]) -> None:
-        if _chat_only(request) and response["status"]["code"] == 200:
+        if not _chat_only(request) or response["status"]["code"] != 200:
+            return
+        reply = decode_response(response)["body"]["string"].decode(errors="replace")
+        if _is_completion(reply):
             headers = {name.lower(): values for name, values in response["headers"].items()}
             self._lines.header["server"] = headers.get("server", ["unnamed"])[0]
-            reply = decode_response(response)["body"]["string"].decode()
             self._lines.add(meaning(request.body), {"request": json.loads(request.body), "response": reply})
 
     def _load(self) -> None:
@@ -74,3 +76,14 @@ class ChatCassette(Cassette):  # type: ignore[misc]
 
 def _chat_only(request: Request) -> Request | None:
     return request if request.path.endswith(CHAT_PATH) else None
+
+
+def _is_completion(body: str) -> bool:
+    """Some servers send an error with status 200. It may echo a secret, and would be replayed for ever."""
+    try:
+        reply = json.loads(body)
+        return "message" in reply["choices"][0] and not (
+            reply.get("error") or reply["choices"][0].get("error")
+        )
+    except (ValueError, LookupError, TypeError):
+        return False

@@ -8,11 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from langchain_core.messages import BaseMessage
+from langsmith import tracing_context
 from vcr.errors import CannotOverwriteExistingCassetteException
 from vcr.patch import PATCHER_NAMES
 
+from triage_swarm.agents.connection import EndpointConnection, Request
 from triage_swarm.agents.endpoint import Endpoint
-from triage_swarm.agents.model import ChatModel, ModelFault, Prompt
+from triage_swarm.agents.failures import Failure
+from triage_swarm.agents.model import ChatModel, ModelFault
+from triage_swarm.agents.replies import UnusableReply
 from triage_swarm.errors import UserError
 from triage_swarm.evidence.embeddings import Embedder, LocalEmbedder
 from triage_swarm.gate.judge import Judge
@@ -24,22 +28,44 @@ from triage_swarm.shipped_files import shipped
 
 # Replay never opens a connection, and the reserved name .invalid could not be resolved if it tried.
 NOWHERE = "http://replay.invalid/v1"
+MAX_REPLY_TOKENS = 160
+
+
+class RecordedConnection(EndpointConnection):
+    """Always sends the same settings, since a cassette files its replies under them."""
+
+    def __init__(self, endpoint: Endpoint, command: str) -> None:
+        super().__init__(endpoint)
+        self._command = command
+
+    def send(self, request: Request) -> BaseMessage:
+        body = {
+            "response_format": request.response_format(),
+            # A new seed makes a retry a new request, to a server's cache and to a cassette.
+            "seed": self.endpoint.seed + 1000 * request.unreadable,
+            self.endpoint.max_tokens_field: MAX_REPLY_TOKENS,
+        }
+        try:
+            return self.chat.invoke(request.messages(with_schema=False), extra_body=body)
+        except CannotOverwriteExistingCassetteException:
+            call = f"{request.agent}'s model call on {request.prompt.material[:80]!r}"
+            raise ReplayMiss(call, self._command) from None
 
 
 class CassetteModel(ChatModel):
     """Under a cassette, a miss or a failed call stops the eval. Neither may pass for an agent's fallback."""
 
     def __init__(self, endpoint: Endpoint, command: str) -> None:
-        super().__init__(endpoint)
+        super().__init__(RecordedConnection(endpoint, command))
         self._command = command
 
-    def send(self, agent: str, prompt: Prompt, schema: dict[str, Any], seed: int) -> BaseMessage:
-        try:
-            return super().send(agent, prompt, schema, seed)
-        except CannotOverwriteExistingCassetteException:
-            raise ReplayMiss(f"{agent}'s model call on {prompt.material[:80]!r}", self._command) from None
-        except ModelFault as fault:
-            raise UserError(f"{fault}. Run `{self._command}` again to go on from here.") from fault
+    def give_up(self, agent: str, failure: Failure) -> Exception:
+        if isinstance(failure, UnusableReply):
+            # It is on the cassette, and an eval counts it among its results.
+            return ModelFault(f"when {agent} called, the model endpoint {failure.cause.value}")
+        return UserError(
+            f"{super().give_up(agent, failure)}. Run `{self._command}` again to go on from here."
+        )
 
 
 class Recording:
@@ -90,12 +116,13 @@ class Recording:
     @contextmanager
     def playing(self) -> Iterator["Recording"]:
         """vcrpy patches the whole process, so only one recording can play at a time."""
-        with ChatCassette.use(
+        cassette = ChatCassette.use(
             path=self.chat.path,
             lines=self.chat,
             record_mode="new_episodes" if self.is_recording else "none",
             skip_patchers=[name for name in PATCHER_NAMES if not name.startswith("httpx")],
-        ):
+        )
+        with cassette, tracing_context(enabled=False):
             yield self
 
     def prune(self) -> None:

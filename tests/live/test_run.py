@@ -2,6 +2,7 @@
 
 import csv
 import json
+import shutil
 import subprocess
 import sys
 from collections import Counter
@@ -110,6 +111,15 @@ def test_a_person_decides_a_held_claim(endpoint, capsys, flag):
     assert cited == ([held["id"]] if flag == "--allow" else [])
     assert (rows()[0]["action"] == "already_fixed") == (flag == "--allow")
     assert main(command) == 0
+
+
+def test_a_run_that_0_1_0_paused_goes_on_with_its_decision_and_its_replies(endpoint, small_run):
+    shutil.copytree(Path(__file__).parent / "paused_by_0.1.0", OUT)
+    assert main([*small_run, "--hold", "retrieval:summarizer"]) == 0
+    assert "review:a84fc905" in (OUT / "trace.jsonl").read_text(encoding="utf-8")
+    # Other gates make a new run, in which retrieval asks its questions again.
+    assert main([*small_run, "--gate", "none"]) == 0
+    assert not [request for request in endpoint.requests if "You match" in str(request)]
 
 
 HOSTILE = [

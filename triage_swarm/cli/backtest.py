@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from triage_swarm.cli import run as run_command
-from triage_swarm.cli.options import load_corpus, load_export, positive_number
+from triage_swarm.cli.options import load_export, positive_number
 from triage_swarm.cli.terminal import say, say_json, say_table
 from triage_swarm.errors import UserError
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    run_command.add_arguments(parser, out=Path("backtest-out"))
+    run_command.add_arguments(parser, out=Path("backtest-out"), also_writes=["backtest.json"])
     parser.add_argument(
         "--last",
         type=positive_number,
@@ -46,7 +46,7 @@ def main(args: argparse.Namespace) -> int:
     if not any(ticket.queues or ticket.priority or ticket.duplicate_of for ticket in truth.values()):
         raise UserError("the test tickets have no queue, priority or duplicate link to score; see --truth")
     history = load_export(args.history, args).tickets if args.history else given
-    cut = cut_off(tested, history, load_corpus(args.corpus, args.tickets, args.history, args.truth).records)
+    cut = cut_off(tested, history, run_command.load_records(args, args.truth))
     run = run_command.triage_tickets(cut.tickets, cut.history, cut.records, endpoint, args)
     if run is None:
         return 1

@@ -17,6 +17,7 @@ EVALS = {
     "drift": "What scoring rules and peer approvals do to a panel of verifiers.",
     "debate": "One agent against moderated debates, gated and not.",
 }
+ALSO_WRITES = {"stability": ["recommended.toml"]}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,7 +36,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             "--json", action="store_true", default=argparse.SUPPRESS, help="write one JSON object"
         )
         add_live_checks_option(command)
-        add_output_options(command)
+        add_output_options(
+            command, (f"{name}.json", "report.html", "trace.jsonl", *ALSO_WRITES.get(name, ()))
+        )
         module = import_module(f"triage_swarm.cli.evals.{name}")
         if hasattr(module, "add_arguments"):
             module.add_arguments(command)

@@ -6,7 +6,9 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from triage_swarm.errors import UserError
+from triage_swarm.cli.overwriting import given_files, refuse_to_overwrite
+from triage_swarm.errors import UserError, os_problem
+from triage_swarm.interruption import sharing_ctrl_c
 
 COMMANDS = {
     "demo": "Watch one invented claim spread, then be stopped. Offline.",
@@ -42,19 +44,43 @@ def main(argv: Sequence[str] | None = None) -> int:
             command.set_defaults(main=module.main)
     args = parser.parse_args(words or ["--help"])
     try:
-        if getattr(args, "open", False):
-            from triage_swarm.cli.browser import run_then_open
-
-            return run_then_open(args)
-        return int(args.main(args))
+        with sharing_ctrl_c():
+            status = _run(args)
+        sys.stdout.flush()
+        return status
     except BrokenPipeError:
-        # The reader, such as `head`, has seen enough. Stop Python from flushing into the closed pipe.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        # The reader, such as `head`, has seen enough.
+        _drop_unwritten_output()
         return 0
-    except (UserError, OSError) as error:
-        from triage_swarm.cli.terminal import note
-
-        note(f"triage-swarm: {error}")
-        return 2
+    except UserError as error:
+        return _fail(str(error))
+    except OSError as error:
+        return _fail(os_problem(error))
     except KeyboardInterrupt:
         return 130
+
+
+def _run(args: argparse.Namespace) -> int:
+    if hasattr(args, "writes") and args.out:
+        refuse_to_overwrite(given_files(args), args)
+    if getattr(args, "open", False):
+        from triage_swarm.cli.browser import run_then_open
+
+        return run_then_open(args)
+    return int(args.main(args))
+
+
+def _fail(problem: str) -> int:
+    from triage_swarm.cli.terminal import note
+
+    try:
+        sys.stdout.flush()
+    except OSError:
+        _drop_unwritten_output()
+    note(f"triage-swarm: {problem}")
+    return 2
+
+
+def _drop_unwritten_output() -> None:
+    """Python would try to flush it again on exit, and print the error."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from triage_swarm.cli.options import add_column_option, add_index_option, load_corpus, load_export
-from triage_swarm.cli.run_options import add_gate_option, add_output_options
+from triage_swarm.cli.overwriting import refuse_to_overwrite
+from triage_swarm.cli.run_options import RUN_FILES, add_gate_option, add_output_options
 from triage_swarm.cli.terminal import note, say, say_json, say_table
 from triage_swarm.errors import UserError
 
@@ -21,10 +22,13 @@ if TYPE_CHECKING:
     from triage_swarm.graph.run import Run
 
 DEFAULT_OUT = Path("triage-out")
+STATE_FILES = ("held.json", "state/lock", "state/checkpoints.sqlite", "state/replies.sqlite")
 SECONDS_BETWEEN_REPORTS = 5
 
 
-def add_arguments(parser: argparse.ArgumentParser, out: Path = DEFAULT_OUT) -> None:
+def add_arguments(
+    parser: argparse.ArgumentParser, out: Path = DEFAULT_OUT, also_writes: Sequence[str] = ()
+) -> None:
     parser.add_argument("tickets", type=Path, metavar="TICKETS", help="an export of tickets")
     parser.add_argument("--corpus", type=Path, required=True, metavar="DIR", help="changelog and help pages")
     parser.add_argument("--history", type=Path, metavar="FILE", help="an export of past tickets")
@@ -38,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser, out: Path = DEFAULT_OUT) -> N
     parser.add_argument(
         "--hold", default="none", metavar="SPEC", help="on these edges, keep blocked claims for `review`"
     )
-    add_output_options(parser, out)
+    add_output_options(parser, (*RUN_FILES, *STATE_FILES, *also_writes), out)
     parser.add_argument(
         "--checkpoints", metavar="URL", help="keep checkpoints in PostgreSQL, not under --out"
     )
@@ -53,8 +57,7 @@ def main(args: argparse.Namespace) -> int:
 
     tickets = load_export(args.tickets, args).tickets
     history = load_export(args.history, args).tickets if args.history else []
-    records = load_corpus(args.corpus, args.tickets, args.history).records
-    run = triage_tickets(tickets, history, records, endpoint, args)
+    run = triage_tickets(tickets, history, load_records(args), endpoint, args)
     if run is None:
         return 1
     if args.json:
@@ -67,6 +70,13 @@ def main(args: argparse.Namespace) -> int:
     tally = ", ".join(f"{count} {action}" for action, count in actions)
     say(f"\n{tally}. Start with {args.out / 'digest.md'}")
     return 0
+
+
+def load_records(args: argparse.Namespace, *other_inputs: Path | None) -> list["Record"]:
+    records = load_corpus(args.corpus, args.tickets, args.history, *other_inputs).records
+    if args.corpus.is_dir():
+        refuse_to_overwrite({args.corpus / record.source for record in records}, args)
+    return records
 
 
 def triage_tickets(
@@ -113,14 +123,17 @@ def _run_and_write(
         result = run_durably(swarm, desk, storage, thread, read_reviews(args.out))
     usage = model.usage
     note(f"Made {usage.calls:,} model calls: {usage.input_tokens:,} tokens in, {usage.output_tokens:,} out.")
+    if usage.failed and not usage.answered:
+        raise UserError(f"no reply from {endpoint.model} could be used: the endpoint {usage.last_fault}")
     write_held(result if isinstance(result, list) else [], args.out)
     if isinstance(result, list):
         note(f"{len(result)} held. Decide with `triage-swarm review --out {args.out}`, then run this again.")
         return None
     run = result.model_copy(update={"model": endpoint.model})
     write_runs([run], args.out, desk.evidence())
-    if failed := sum("Needs a person" in outcome.reason for outcome in run.outcomes):
-        note(f"Model calls failed for {failed} tickets, which go to a person. Run this again to retry.")
+    if usage.failed:
+        note(f"Failed calls: {usage.failed:,}. In the last, the endpoint {usage.last_fault}.")
+        note("The tickets concerned go to a person. Run this again to retry.")
     return run
 
 

@@ -1,7 +1,10 @@
 """Options of the commands that build the swarm."""
 
 import argparse
+from collections.abc import Sequence
 from pathlib import Path
+
+RUN_FILES = ("report.html", "trace.jsonl", "triage.csv", "digest.md")
 
 
 def add_gate_option(parser: argparse.ArgumentParser, default: str | None, without: str) -> None:
@@ -13,7 +16,11 @@ def add_gate_option(parser: argparse.ArgumentParser, default: str | None, withou
     )
 
 
-def add_output_options(parser: argparse.ArgumentParser, default: Path | None = None) -> None:
+def add_output_options(
+    parser: argparse.ArgumentParser, writes: Sequence[str] = RUN_FILES, default: Path | None = None
+) -> None:
+    """`writes` names all that the command may write under `--out`, so that no input is lost to it."""
+    parser.set_defaults(writes=writes)
     where = f" (default: {default})" if default else ""
     parser.add_argument(
         "--out", type=Path, default=default, metavar="DIR", help=f"write the results here{where}"

@@ -13,13 +13,14 @@ import threading
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 import numpy as np
 
-from triage_swarm.errors import UserError
+from triage_swarm.errors import DOTENV_NOT_UTF8, UserError, os_problem
 from triage_swarm.evidence.embeddings import Embedder
 
 FORMAT_VERSION = 1
@@ -83,6 +84,11 @@ def _collection(name: str, location: Location, writing: bool = False) -> Iterato
 
 
 def _client(location: Location, writing: bool) -> AbstractContextManager[Any]:
+    try:
+        import_module("chromadb")
+    except UnicodeDecodeError:
+        # Chroma reads .env when it is imported, whatever settings it is given later.
+        raise UserError(DOTENV_NOT_UTF8) from None
     if not location:
         return _in_memory()
     if str(location).lower().startswith(("http://", "https://")):
@@ -149,10 +155,12 @@ def _in_folder(folder: Path, writing: bool) -> Iterator[Any]:
         raise UserError(f"another run has held the index {folder} for {LOCK_SECONDS} s; stop it") from error
     except OSError as error:
         raise UserError(
-            f"cannot keep the index in {folder} ({error}); choose another with --index"
+            f"cannot keep the index in {folder} ({os_problem(error)}); choose another with --index"
         ) from error
     except ChromaError as error:
-        raise UserError(f"the index is damaged ({error}); delete {data} and it will be rebuilt") from error
+        raise UserError(
+            f"the index is damaged, or its disk is full ({error}); delete {data} and it will be rebuilt"
+        ) from error
 
 
 @contextmanager

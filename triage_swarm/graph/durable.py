@@ -1,8 +1,9 @@
 """Run the swarm so that it can be killed, or paused for a person, and go on where it stopped."""
 
 import hashlib
+import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,14 +17,17 @@ from langgraph.types import Command
 from langsmith import tracing_context
 
 from triage_swarm.agents.desk import Desk
-from triage_swarm.errors import UserError
+from triage_swarm.errors import DamagedState, UserError
 from triage_swarm.graph.guard import Hop
 from triage_swarm.graph.review import Held, Review
 from triage_swarm.graph.run import Outcome, Run
 from triage_swarm.graph.swarm import Swarm
+from triage_swarm.interruption import sharing_ctrl_c
 
 # Part of every run's id, so checkpoints of another format are never resumed. Stored replies still serve.
 FORMAT = 1
+# With these fields of a record in its id, a paused run would lose its checkpoints and review decisions.
+NOT_IN_FORMAT_1 = {"held_back", "applies_to", "markup"}
 
 
 class Storage(NamedTuple):
@@ -35,17 +39,7 @@ class Storage(NamedTuple):
 
 @contextmanager
 def open_storage(folder: Path, postgres_url: str | None = None) -> Iterator[Storage]:
-    with ExitStack() as stack:
-        checkpointer: Any
-        store: Any
-        if postgres_url:
-            checkpointer, store = stack.enter_context(_postgres(postgres_url))
-        else:
-            folder.mkdir(parents=True, exist_ok=True)
-            checkpointer = stack.enter_context(
-                SqliteSaver.from_conn_string(str(folder / "checkpoints.sqlite"))
-            )
-            store = stack.enter_context(SqliteStore.from_conn_string(str(folder / "replies.sqlite")))
+    with _postgres(postgres_url) if postgres_url else _sqlite(folder) as (checkpointer, store):
         checkpointer.serde = JsonPlusSerializer(allowed_msgpack_modules=[Hop, Outcome])
         checkpointer.setup()
         store.setup()
@@ -53,7 +47,28 @@ def open_storage(folder: Path, postgres_url: str | None = None) -> Iterator[Stor
 
 
 @contextmanager
-def _postgres(url: str) -> Iterator[Storage]:
+def _sqlite(folder: Path) -> Iterator[tuple[Any, Any]]:
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        with (
+            SqliteSaver.from_conn_string(str(folder / "checkpoints.sqlite")) as checkpointer,
+            SqliteStore.from_conn_string(str(folder / "replies.sqlite")) as store,
+        ):
+            yield checkpointer, store
+    except (sqlite3.Error, DamagedState, ValueError) as error:
+        # The store wraps some errors. On a full disk, the commit that follows a write hides its error.
+        first = error.__context__ if isinstance(error.__context__, sqlite3.Error) else error
+        # SQLite's own message cannot be decoded when it quotes a damaged schema.
+        if not isinstance(first, sqlite3.Error | DamagedState | UnicodeDecodeError):
+            raise
+        raise UserError(
+            f"the run's state cannot be used ({' '.join(str(first).split())}); "
+            f"free some disk space, or delete {folder} to start afresh"
+        ) from error
+
+
+@contextmanager
+def _postgres(url: str) -> Iterator[tuple[Any, Any]]:
     try:
         import psycopg
         from langgraph.checkpoint.postgres import PostgresSaver
@@ -65,9 +80,9 @@ def _postgres(url: str) -> Iterator[Storage]:
             PostgresSaver.from_conn_string(url) as checkpointer,
             PostgresStore.from_conn_string(url) as store,
         ):
-            yield Storage(checkpointer, store)
-    except psycopg.OperationalError as error:
-        raise UserError(f"PostgreSQL cannot be used: {error}") from error
+            yield checkpointer, store
+    except (psycopg.OperationalError, DamagedState) as error:
+        raise UserError(f"PostgreSQL cannot be used: {' '.join(str(error).split())}") from error
     except psycopg.ProgrammingError:
         # Its message can quote the URL, password and all.
         raise UserError("--checkpoints needs a postgresql:// URL whose user may create tables") from None
@@ -77,7 +92,8 @@ def run_id(desk: Desk, *settings: object) -> str:
     """The same inputs and settings make the same run, so the same command resumes it."""
     digest = hashlib.sha256(repr((FORMAT, settings, desk.queues)).encode())
     for item in (*desk.tickets.values(), *desk.records, *desk.history.values()):
-        digest.update(item.model_dump_json().encode())
+        digest.update(item.model_dump_json(exclude=NOT_IN_FORMAT_1).encode())
+    digest.update("".join(record.applies_to for record in desk.records).encode())
     return digest.hexdigest()[:16]
 
 
@@ -87,16 +103,23 @@ def run_durably(
     """Return the finished run, or the claims that are waiting for a person."""
     graph = swarm.compile(checkpointer=storage.checkpointer, store=storage.store)
     config: RunnableConfig = {"configurable": {"thread_id": thread}}
-    saved = graph.get_state(config)
+    try:
+        saved = graph.get_state(config)
+        # LangGraph loads an object that fails validation all the same.
+        for hop in saved.values.get("hops", {}).values():
+            Hop.model_validate(hop.model_dump(warnings=False))
+        paused = [pause.id for pause in saved.interrupts]
+    except (ValueError, LookupError, TypeError, AttributeError, NotImplementedError) as error:
+        raise DamagedState("a checkpoint cannot be read") from error
     start: Any = None
-    if saved.interrupts and reviews:
+    if paused and reviews:
         answers = [review.model_dump() for review in reviews]
-        start = Command(resume={pause.id: answers for pause in saved.interrupts})
+        start = Command(resume=dict.fromkeys(paused, answers))
     elif not saved.tasks:
         # New, or finished before: stored replies make a repeat free, and only failed calls are made again.
         storage.checkpointer.delete_thread(thread)
         start = {"hops": {}}
-    with tracing_context(enabled=False):
+    with tracing_context(enabled=False), sharing_ctrl_c():
         state = graph.invoke(start, config, durability="sync")
     if pauses := state.get("__interrupt__"):
         held = {each["id"]: Held.model_validate(each) for pause in pauses for each in pause.value}

@@ -2,10 +2,13 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
+from uuid import uuid4
 
 from pydantic import BaseModel
 
+from triage_swarm.errors import UserError, os_problem
 from triage_swarm.evidence.records import EvidenceStore
 from triage_swarm.graph.run import Run
 from triage_swarm.report.digest import digest
@@ -40,12 +43,18 @@ def write_eval(
 
 
 def write_whole(files: Mapping[str, str], folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    drafts = {name: folder / f".{name}.draft" for name in files}
-    for name, draft in drafts.items():
-        with draft.open("w", encoding="utf-8", errors="replace", newline="") as file:
-            file.write(files[name])
-            file.flush()
-            os.fsync(file.fileno())
-    for name, draft in drafts.items():
-        draft.replace(folder / name)
+    """Replace no file until all are on the disk. Renaming replaces a link, and never writes through it."""
+    drafts = {name: folder / f".{name}.{uuid4().hex}.draft" for name in files}
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with ExitStack() as unfinished:
+            for name, draft in drafts.items():
+                unfinished.callback(draft.unlink, missing_ok=True)
+                with draft.open("x", encoding="utf-8", errors="replace", newline="") as file:
+                    file.write(files[name])
+                    file.flush()
+                    os.fsync(file.fileno())
+            for name, draft in drafts.items():
+                draft.replace(folder / name)
+    except OSError as error:
+        raise UserError(f"cannot write the results to {folder} ({os_problem(error)})") from error

@@ -5,7 +5,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
-from triage_swarm.errors import UserError
+from triage_swarm.errors import UserError, os_problem
 from triage_swarm.report.explorer import Explorer
 from triage_swarm.report.page.render import policy
 
@@ -20,7 +20,8 @@ class ExploreServer(ThreadingHTTPServer):
         try:
             super().__init__((LOOPBACK, port), _Handler)
         except (OSError, OverflowError) as error:
-            raise UserError(f"cannot listen on port {port} ({error}); choose another --port") from error
+            reason = os_problem(error) if isinstance(error, OSError) else "ports go from 0 to 65535"
+            raise UserError(f"cannot listen on port {port} ({reason}); choose another --port") from error
         self.explorer, self.first_page = explorer, first_page
         self.url = f"http://{LOOPBACK}:{self.server_port}/"
         # Browsers leave the default port out.

@@ -1,5 +1,6 @@
 """Fetch the files of the local models. Besides calls to the user's endpoint, this is the only traffic."""
 
+import os
 import sys
 from pathlib import Path
 from typing import NamedTuple
@@ -26,8 +27,11 @@ class HubModel(NamedTuple):
         return Path(found) if isinstance(found, str) else None
 
     def _download(self, name: str) -> Path:
-        from huggingface_hub import hf_hub_download
+        from huggingface_hub import constants, hf_hub_download
 
+        # The native downloader reads the variable. The Python side has read it already, on import.
+        os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+        constants.HF_HUB_DISABLE_TELEMETRY = True
         print(f"Downloading {self.repo}/{name} (first use only)", file=sys.stderr, flush=True)
         try:
             return Path(hf_hub_download(self.repo, name, revision=self.revision))

@@ -34,9 +34,9 @@ DAY = dt.date(2024, 3, 15)
         ("Version 3.0 (March 2024)", "3.0", None),
     ],
 )
-def test_shipped_releases(heading, version, date):
+def test_releases_whose_heading_holds_nothing_back(heading, version, date):
     release = read_release(heading)
-    assert (release.version, read_date(release.date, None), release.shipped) == (version, date, True)
+    assert (release.version, read_date(release.date, None), release.marked) == (version, date, "")
 
 
 @pytest.mark.parametrize(
@@ -64,7 +64,7 @@ def test_shipped_releases(heading, version, date):
 )
 def test_releases_that_are_not_out(heading, version):
     release = read_release(heading)
-    assert (release.version, release.shipped) == (version, False)
+    assert (release.version, bool(release.held_back)) == (version, True)
 
 
 @pytest.mark.parametrize(
@@ -79,7 +79,7 @@ def test_a_date_below_a_heading_must_be_the_releases_own():
     assert read_status("Released 2024-03-15, codename Ash").date == "2024-03-15"
     assert read_status("This release is supported until 2024-03-15.") is None
     assert read_status("Fixed the pending badge.") is None
-    assert not read_status("This version is not yet released.").shipped
+    assert read_status("This version is not yet released.").held_back == "unreleased"
 
 
 def test_an_ambiguous_date_is_not_guessed():

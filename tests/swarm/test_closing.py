@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from triage_swarm.agents.handoff import Decision
+from triage_swarm.evidence.corpus import read_corpus
 from triage_swarm.evidence.tickets import Ticket
 from triage_swarm.gate import NliJudge, Record
 from triage_swarm.graph.closing import ClosingRules
@@ -93,6 +94,90 @@ def test_a_fix_that_shipped_after_the_ticket_does_not_close_it(desk):
 )
 def test_only_a_shipped_entry_is_a_fix(desk, record):
     assert not verdict(desk, record).passed
+
+
+CHANGELOG = """
+## 3.7.0 - 2099-01-01
+- Fixed late alerts.
+## 3.6.0 (in QA)
+- Fixed accents.
+## 3.5.0-rc.1 - 2025-06-28
+- Fixed long names.
+## 3.4.1 - 2025-06-20
+- Reverted the fix for the upside-down graph, because it broke printing.
+## 3.4.0 - 2025-06-10
+- Fixed the graph showing upside down.
+- ~~Fixed the frozen compass.~~
+- Fixed the silent alarm (T-1)
+- Revert "Fixed the silent alarm (T-1)"
+- Fixed the battery drain on Android.
+- Fixed the import crash.
+### Android
+- Fixed the blank map.
+### Web
+- Fixed the login loop.
+## @tide/server@2.0.0 - 2025-06-01
+- Fixed the slow cache.
+## @tide/charts@2.0.0 - 2025-06-01
+- Added a legend.
+"""
+
+
+class Overlap:
+    """Agrees when the ticket's last word is in the fault."""
+
+    def score(self, pairs):
+        return [float(report.split()[-1] in fault) for report, fault in pairs]
+
+
+def closes(desk, tmp_path, title, changelog=CHANGELOG, **fields):
+    """Whether any entry at all can close the ticket."""
+    (tmp_path / "CHANGELOG.md").write_text(changelog)
+    records = read_corpus(tmp_path / "CHANGELOG.md")
+    ticket = Ticket(id="T-1", title=title, **fields)
+    rules = ClosingRules(replace(desk, tickets={ticket.id: ticket}, records=records), Overlap())
+    decision = Decision(
+        ticket="T-1", author="triage_1", queue="", priority="", action="already_fixed", reason=""
+    )
+    return rules.allows(decision, records).passed
+
+
+@pytest.mark.parametrize("fault", ["alerts", "accents", "names", "graph", "compass", "alarm"])
+def test_an_unshipped_or_withdrawn_fix_closes_nothing_and_nor_does_its_revert(desk, tmp_path, fault):
+    assert not closes(desk, tmp_path, f"There is trouble with the {fault}")
+
+
+@pytest.mark.parametrize(
+    ("title", "closed"),
+    [
+        ("There is trouble with printing", True),
+        ("On my iPhone I get an import crash", True),
+        ("My Android phone shows a blank map", True),
+        ("My iPhone shows a blank map", False),
+        ("Android and iOS both show a blank map", False),
+        ("My phone shows a blank map", False),
+        ("I see a blank map", False),
+        ("It is bad for my battery", True),
+        ("It is bad for my iPad battery", False),
+        ("Chrome on Windows is in a login loop", True),
+        ("The Mac app is in a login loop", False),
+        ("The server has a slow cache", True),
+        ("We have a slow cache", True),
+        ("The charts have a slow cache", False),
+    ],
+)
+def test_a_fix_closes_only_tickets_of_its_platform_and_product(desk, tmp_path, title, closed):
+    assert closes(desk, tmp_path, title) == closed
+
+
+def test_the_platform_may_be_in_a_field_or_go_without_saying(desk, tmp_path):
+    assert closes(desk, tmp_path, "I see a blank map", environment="Android 14")
+    assert closes(desk, tmp_path, "I see a blank map", "# Tide for Android\n## 1.0\n- Fixed the blank map.")
+
+
+def test_the_reason_says_why_an_entry_is_no_fix(desk):
+    withdrawn = FIX.model_copy(update={"shipped": False, "held_back": "withdrawn"})
+    assert "CHANGELOG.md:9 is withdrawn" in verdict(desk, withdrawn).reason
 
 
 def test_an_answer_needs_a_help_page(desk):

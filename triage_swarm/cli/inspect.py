@@ -70,6 +70,11 @@ def _show_corpus(args: argparse.Namespace) -> None:
 
 
 def _describe(record: "Record") -> str:
-    state = ("shipped" if record.shipped else "not shipped") if record.kind == "changelog" else ""
+    state = (
+        ("shipped" if record.shipped else f"not shipped: {record.held_back}")
+        if record.kind == "changelog"
+        else ""
+    )
     facts = [record.kind.replace("_", " "), record.release, record.date, state, record.section]
+    facts.append(record.applies_to and f"for {record.applies_to}")
     return ", ".join(str(fact) for fact in facts if fact)

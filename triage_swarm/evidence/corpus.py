@@ -8,14 +8,18 @@ from pathlib import Path
 from triage_swarm.errors import UserError
 from triage_swarm.evidence.entries import records_of
 from triage_swarm.evidence.files import read_text
+from triage_swarm.evidence.history import settle
 from triage_swarm.evidence.markup import READERS, read_blocks
 from triage_swarm.evidence.own_output import own_output
 from triage_swarm.evidence.records import Record
 
 MAX_DOCUMENT_BYTES = 16 * 2**20
 _OPENING_BYTES = 2**16
-# Plain text under names such as ChangeLog.1, NEWS.Debian or 2.1.0.
-_OTHER_TEXT_NAMES = re.compile(r"(changelog|changes|news|history)[.-](\d+|old|debian)|.*\d\.\d+", re.I)
+# Plain text under names such as ChangeLog.1, NEWS.Debian or 2.1.0, and AppStream's XML.
+_OTHER_TEXT_NAMES = re.compile(
+    r"(changelog|changes|news|history)[.-](\d+|old|debian)|.*\d\.\d+|.*(metainfo|appdata|releases)\.xml(\.in)*",
+    re.I,
+)
 
 
 @dataclass
@@ -58,6 +62,7 @@ def open_corpus(path: Path, inputs: Collection[Path] = ()) -> Corpus:
         raise UserError(
             f"{path} holds no documents; these are read: {', '.join(filter(None, READERS))}{skipped}"
         )
+    corpus.records = settle(corpus.records)
     return corpus
 
 

@@ -1,5 +1,6 @@
 """Cut a document into records: an entry for each change or known issue, a passage for anything else."""
 
+import datetime as dt
 import re
 import textwrap
 from collections import Counter
@@ -7,10 +8,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 
-from triage_swarm.evidence import headings
+from triage_swarm.evidence import headings, remarks, scope
 from triage_swarm.evidence.headings import Release
 from triage_swarm.evidence.markup.blocks import Block, row_text
-from triage_swarm.evidence.records import Record, RecordKind
+from triage_swarm.evidence.records import HeldBack, Record, RecordKind
 from triage_swarm.evidence.sections import Section, is_named_changelog, split_sections
 
 PASSAGE_CHARS = 1200
@@ -28,6 +29,7 @@ _COLUMNS = {
     "section": re.compile(r"(change )?type|category|kind|section", re.I),
     "status": re.compile(r"status|state", re.I),
 }
+_SCOPE_COLUMN = re.compile(r"platforms?|product|package|app|os|applies to", re.I)
 _CHANGES_COLUMN = re.compile(r"change|what['’]?s new|release notes|fix(es)?$", re.I)
 
 
@@ -38,6 +40,9 @@ class _Entry:
     line: int
     section: str
     release: Release | None = None
+    # What the entry itself says, apart from its release.
+    held_back: HeldBack = ""
+    applies_to: str = ""
 
 
 def records_of(source: str, path: PurePath, blocks: Sequence[Block]) -> list[Record]:
@@ -45,11 +50,14 @@ def records_of(source: str, path: PurePath, blocks: Sequence[Block]) -> list[Rec
     orders = {headings.writes_day_first(entry.release.date) for entry in entries if entry.release} - {None}
     day_first = orders.pop() if len(orders) == 1 else None
     on_line: Counter[int] = Counter()
+    in_path, today = scope.name_in_path(PurePath(source)), dt.date.today()
     records = []
     for entry in entries:
         on_line[entry.line] += 1
         suffix = f"#{on_line[entry.line]}" if on_line[entry.line] > 1 else ""
         release = entry.release
+        is_change = entry.kind == "changelog"
+        held_back = _held_back(entry, day_first, today) if is_change else ""
         records.append(
             Record(
                 id=f"{source}:{entry.line}{suffix}",
@@ -60,20 +68,39 @@ def records_of(source: str, path: PurePath, blocks: Sequence[Block]) -> list[Rec
                 section=entry.section,
                 release=release.version if release else None,
                 date=headings.read_date(release.date, day_first) if release else None,
-                shipped=entry.kind == "changelog" and release is not None and release.shipped,
+                shipped=is_change and not held_back,
+                held_back=held_back,
+                applies_to=scope.joined([in_path, entry.applies_to]) if release else "",
             )
         )
     return records
 
 
+def _held_back(entry: _Entry, day_first: bool | None, today: dt.date) -> HeldBack:
+    """Return the gravest of the reasons that an entry and its release give."""
+    release = entry.release or Release(marked="unreleased")
+    reasons = {entry.held_back, release.held_back, remarks.state_of_entry(entry.text)}
+    if headings.is_after(release.date, day_first, today):
+        reasons.add("unreleased")
+    return _gravest(*reasons)
+
+
+def _gravest(*reasons: HeldBack) -> HeldBack:
+    return max(reasons, key=("", "prerelease", "unreleased", "withdrawn").index)
+
+
 def _entries(path: PurePath, blocks: Sequence[Block]) -> Iterator[_Entry]:
     named = is_named_changelog(path, blocks)
     bare_headings: list[Block] = []
-    for section in split_sections(path, [b for b in blocks if b.kind == "heading" or not b.struck]):
+    for section in split_sections(path, blocks):
         if not section.known_issues:
-            yield from _take_release_rows(section, named)
+            yield from (_within(section, row) for row in _take_release_rows(section, named))
+        if section.known_issues or not section.release:
+            if section.struck:
+                continue
+            section.blocks = _standing(section.blocks)
         if section.known_issues or section.release:
-            yield from _section_entries(section)
+            yield from (_within(section, entry) for entry in _section_entries(section))
         elif section.blocks:
             # A heading with no text of its own, such as the page's title, leads the next passage.
             yield from _passages("page", section.heading.text, bare_headings, section.blocks)
@@ -83,6 +110,27 @@ def _entries(path: PurePath, blocks: Sequence[Block]) -> Iterator[_Entry]:
         elif section.heading.text and not named:
             yield from _passages("page", section.heading.text, bare_headings, [section.heading])
         bare_headings = []
+
+
+def _within(section: Section, entry: _Entry) -> _Entry:
+    return replace(
+        entry,
+        held_back="withdrawn" if section.struck else _gravest(entry.held_back, section.held_back),
+        applies_to=scope.joined([section.applies_to, entry.applies_to]),
+    )
+
+
+def _standing(blocks: Sequence[Block]) -> list[Block]:
+    """Leave out what is struck, with the bullets nested in it. Only a changelog keeps that, as withdrawn."""
+    kept: list[Block] = []
+    struck_level = 0
+    for block in blocks:
+        if struck_level and block.level > struck_level:
+            continue
+        struck_level = block.level if block.struck else 0
+        if not block.struck or block.standing:
+            kept.append(replace(block, text=block.standing, struck=False) if block.struck else block)
+    return kept
 
 
 def _passages(
@@ -112,13 +160,38 @@ def _section_entries(section: Section) -> Iterator[_Entry]:
         return
     if _heading_is_an_entry(section):
         yield _Entry(kind, heading.text, heading.line, " > ".join(section.path[:-1]), release)
-    for text, line in _led_by_parents(section.blocks):
-        tag = _TAG.match(text)
-        label = re.split(r"[]:]", text[:40], maxsplit=1)
+    for block in _led_by_parents(section.blocks):
+        tag = _TAG.match(block.text)
+        label = re.split(r"[]:]", block.text[:40], maxsplit=1)
         flagged = len(label) == 2 and headings.names_known_issues(label[0])
-        yield _Entry(
-            "known_issue" if flagged else kind, text, line, title or (tag[1] if tag else ""), release
+        if not (flagged and block.struck):
+            yield _Entry(
+                "known_issue" if flagged else kind,
+                block.text,
+                block.line,
+                title or (tag[1] if tag else ""),
+                release,
+                _state_of(block),
+                _scope_of(block),
+            )
+
+
+def _state_of(block: Block) -> HeldBack:
+    if block.struck:
+        return "withdrawn"
+    status = next((cell for column, cell in block.cells if _COLUMNS["status"].fullmatch(column)), "")
+    return remarks.state_of_release(status.lower())
+
+
+def _scope_of(block: Block) -> str:
+    """Read a row's platform, or the one that opens an entry: "iOS: ..." or "[Android] ..."."""
+    if block.cells:
+        return scope.joined(
+            scope.name_in(cell) for column, cell in block.cells if _SCOPE_COLUMN.fullmatch(column)
         )
+    label = re.match(r"[(\[]?([^:()\[\]]{2,30})[:)\]]", block.text)
+    name = scope.name_in_section(label[1]) if label else ""
+    return name if label and name == label[1] and scope.platforms_in(name) else ""
 
 
 def _describes_one_issue(section: Section) -> bool:
@@ -138,20 +211,22 @@ def _heading_is_an_entry(section: Section) -> bool:
     return bool(title and release and (release.remark or (empty and release.version)))
 
 
-def _led_by_parents(blocks: Sequence[Block]) -> list[tuple[str, int]]:
-    entries: list[tuple[str, int]] = []
-    leads: list[tuple[int, str]] = []
+def _led_by_parents(blocks: Sequence[Block]) -> list[Block]:
+    entries: list[Block] = []
+    leads: list[tuple[Block, str]] = []
     for block in blocks:
         if block.kind == "code" and entries:
-            entries[-1] = (f"{entries[-1][0]}\n{block.text}", entries[-1][1])
+            entries[-1].text += "" if block.struck else f"\n{block.text}"
             continue
-        leads = [(level, lead) for level, lead in leads if level < block.level]
+        leads = [(parent, lead) for parent, lead in leads if parent.level < block.level]
         text = f"{leads[-1][1]} {block.text}" if leads else block.text
-        entries.append((text, block.line))
+        if leads and remarks.named_state(block.text) == "withdrawn":
+            leads[-1][0].struck = True  # as good as struck: "Reverted in 2.1" below a fix
+        entries.append(replace(block, text=text, struck=block.struck or any(p.struck for p, _ in leads)))
         if block.kind == "item":
             lead = text.partition("\n")[0]
             lead = textwrap.shorten(lead, LEAD_CHARS) if len(lead) > LEAD_CHARS else lead
-            leads.append((block.level, lead if lead.endswith((":", ".", ";", "!")) else f"{lead}:"))
+            leads.append((entries[-1], lead if lead.endswith((":", ".", ";", "!")) else f"{lead}:"))
     return entries
 
 
@@ -188,9 +263,10 @@ def _release_row(row: Block, section: Section, named: bool, above: Release | Non
     release = headings.read_release(f"Version {known['version']} - {state}") if known["version"] else above
     if release is None:
         return None
-    if section.release and section.release.announced_only:
-        release = replace(release, announced_only=True)
+    if section.release and section.release.marked:
+        release = replace(release, marked=section.release.marked)
     text = rest[0][1] if len(rest) == 1 else row_text(rest)
     label = known.get("section", "")
     kind: RecordKind = "known_issue" if headings.names_known_issues(f"{label} {state}") else "changelog"
-    return _Entry(kind, row.text if release.remark or not text else text, row.line, label, release)
+    text = row.text if release.remark or not text else text
+    return _Entry(kind, text, row.line, label, release, _state_of(row), _scope_of(row))

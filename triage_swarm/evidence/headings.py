@@ -4,6 +4,9 @@ import datetime as dt
 import re
 from dataclasses import dataclass
 
+from triage_swarm.evidence import remarks, scope
+from triage_swarm.evidence.records import HeldBack
+
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
@@ -14,22 +17,22 @@ _TIME = r"(?:[ T]\d\d?:\d\d[\d:.]*(?: ?(?:[+-]\d\d:?\d\d|Z|[AP]M|UTC|GMT|[A-Z]{1
 _DATE = re.compile(
     rf"(?<![\w.])(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? +)?"
     rf"(?P<date>{_YEAR}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]{_YEAR}|{_YEAR}[- ]{_MONTH}[- ]{_DAY}"
-    rf"|{_DAY}(?: of)?[-. ]+{_MONTH}[-, ]+{_YEAR}|{_MONTH} +{_DAY}(?: [\d:]+)?,? +{_YEAR}"
-    rf"|{_MONTH},? +{_YEAR})(?!\d){_TIME}",
+    rf"|{_DAY}(?: of)?[-. ]+{_MONTH}[-, ]+{_YEAR}|{_MONTH} +{_DAY}(?: [\d:]+(?: [A-Z]{{3,4}})?)?,? +{_YEAR}"
+    rf"|(?:{_MONTH},?|Q[1-4]) +{_YEAR})(?!\d){_TIME}",
     re.I,
 )
 _VERSION = re.compile(
     r"(?<![\w.])(?P<v>v\.?)?(?P<number>\d+(?:\.(?:\d+|x\b))*"
-    r"(?:[-.~_ ]?(?:alpha|beta|rc|dev|pre(?:view)?|post|snapshot|stable|next|canary)"
+    r"(?:[-.~_ ]?(?:alpha|beta|rc|dev|pre(?:view)?|post|snapshot|stable|next|canary|nightly|trial)"
     r"(?:[.-]?\d+| \d\d?(?![.\d]))?\b"
-    r"|[-~+]+\d[\w.+~]*|[-.]?[a-z]\d*\b|\+[\w.]+)*)(?:[.-](?:GA|Final|RELEASE)\b)?(?!\w)",
+    r"|[-~+_]+\d[\w.+~]*|[-.]?[a-z]\d*\b|\+[\w.]+)*)(?:[.-](?:GA|Final|RELEASE)\b)?(?!\w)",
     re.I,
 )
 _NOT_OUT = re.compile(
     r"\b(?:un-?released|not (?:yet )?(?:released|shipped|published)|tb[adc]|coming (?:soon|next)"
     r"|(?:in|under)[- ]development|(?:next|future) (?:release|version)s?|to be (?:released|announced)"
-    r"|yanked|withdrawn|(?:\d{4}|y{4}|x{4})-(?:\d\d|xx|mm|\?\?)-(?:xx|dd|\?\?)|xx-xx-\w{4})(?!\w)"
-    r"|\?{4}(?:-\?\?)*"
+    r"|(?:\d{4}|y{4}|x{4})-(?:\d\d|xx|mm|\?\?)-(?:xx|dd|\?\?)|xx-xx-\w{4})(?!\w)"
+    r"|(?:\?\? \?{3} (?:\d{4}|\?{4})|\?{4}(?:-\?\?)*)"
     # These words also name features, as in "2.1.0: Scheduled exports", so they must stand apart.
     r"|(?:\b(?:is|release|currently) |(?<![a-z] ))\b(?:upcoming|forthcoming|planned|scheduled|expected"
     r"|pending|draft|wip|eta|roadmap|in[- ]progress|coming)\b"
@@ -38,6 +41,10 @@ _NOT_OUT = re.compile(
 )
 _BRANCH = re.compile(r"\b(?:main|master|trunk|head|v?next|dev|develop|development|nightly|future)\b", re.I)
 _WORKING_VERSION = re.compile(r"(?:dev\d*|snapshot|next)$", re.I)
+_PRERELEASE_VERSION = re.compile(
+    r"alpha|beta|rc|pre|dev|snapshot|next|canary|nightly|trial|\d(?:[ab_]|[-.]m)\d", re.I
+)
+_WITHDRAWN = re.compile(r"\b(?:yanked|withdrawn)\b(?! [a-z]+s\b)", re.I)
 _RANGE_START = re.compile(r"\b(change[sd] )(?:from|between) .*?\d.*? (?:to|and) ", re.I)
 _OPEN_RANGE = re.compile(r"\+(?!\w)| (?:and|or) (?:later|newer|above|up|earlier|older|below)\b", re.I)
 _SINCE = re.compile(r"changes since v?\d", re.I)
@@ -71,7 +78,7 @@ _CHANGE_LABEL = re.compile(
 _KNOWN_ISSUES = re.compile(r"\b(?:known|open|unresolved)[-_ ]?(?:issue|bug|problem|limitation)s?\b", re.I)
 _SOLVED = re.compile(r"\b(?:fix|resolved|closed)", re.I)
 _STATUS = re.compile(
-    r"\W*((un)?released|release date|published|status|(note\W+)?this (release|version) (is|was|has)"
+    r"\W*((un)?released|release date|published|status|((note|warning)\W+)?this (release|version) (is|was|has)"
     r"|(planned|expected|scheduled) (for|release|in|on))\b",
     re.I,
 )
@@ -83,17 +90,23 @@ class Release:
     version: str | None = None
     # As written, since 03/04/2024 can be read only beside the file's other dates.
     date: str = ""
-    announced_only: bool = False
+    # What its heading, or a line below that, says of it.
+    marked: HeldBack = ""
     # False for "Acme 2.1" or "2.1 Exports": a release in a changelog, but a topic anywhere else.
     certain: bool = True
     # Whether the heading has more to say than version, date and state.
     remark: bool = False
     product: str = ""
+    # The product and the platform, as written.
+    applies_to: str = ""
 
     @property
-    def shipped(self) -> bool:
-        working = not self.date and _WORKING_VERSION.search(self.version or "")
-        return not (self.announced_only or working)
+    def held_back(self) -> HeldBack:
+        if self.marked:
+            return self.marked
+        if not self.date and _WORKING_VERSION.search(self.version or ""):
+            return "unreleased"
+        return "prerelease" if _PRERELEASE_VERSION.search((self.version or "").partition("+")[0]) else ""
 
 
 def read_release(heading: str) -> Release | None:
@@ -101,10 +114,11 @@ def read_release(heading: str) -> Release | None:
     if len(heading) > LONGEST_HEADING:
         return None
     if _SINCE.match(heading) and not _DATE.search(heading):
-        return Release(announced_only=True, certain=False)
-    text = _RANGE_START.sub(r"\1", heading.replace("_", " "))
+        return Release(marked="unreleased", certain=False)
+    text = _RANGE_START.sub(r"\1", re.sub(r"(?<!\.\d\d)_|_(?!\d\d\b)", " ", heading))
     date, rest = _take_date(text)
-    rest, not_out = _NOT_OUT.subn(" ", rest)
+    state, rest = _take_state(rest)
+    not_out = state == "unreleased" and bool(_NOT_OUT.search(text))
     version = next((found for found in _VERSION.finditer(rest) if _is_version(found, bool(date))), None)
     if version is None:
         rest, branches = _BRANCH.subn(" ", rest)
@@ -113,8 +127,9 @@ def read_release(heading: str) -> Release | None:
         remark = _has_words(rest)
         if remark and not (date and text.startswith(date)) and "unreleased" not in text.lower():
             return None
-        waiting = bool(not_out or (branches and not remark))
-        return Release(None, date, waiting, certain=not remark and bool(date or not_out), remark=remark)
+        state = state or ("unreleased" if branches and not remark else "")
+        certain = not remark and bool(date or not_out)
+        return Release(None, date, state, certain, remark, applies_to=scope.name_in_section(rest))
     before, after = rest[: version.start()], rest[version.end() :]
     unlabelled = _BRANCH.sub(" ", _LABEL.sub(" ", before))
     product = " ".join(re.findall(r"[^\W\d_]+", unlabelled.lower())) if _has_words(unlabelled) else ""
@@ -130,7 +145,11 @@ def read_release(heading: str) -> Release | None:
     set_apart = not remark or (labelled and (bool(date) or bool(re.match(r"\]?\s*[-–—:/(\"“]", after))))
     certain = (set_apart or bool(date and not product)) and (not product or bool(date or not_out))
     number = version["number"].replace(" ", "-").rstrip(".")
-    return Release(number, date, bool(not_out or on_branch), certain, remark, product)
+    state = state or ("unreleased" if on_branch else "")
+    name = scope.name_in(_LABEL.sub(" ", before)) if product else ""
+    return Release(
+        number, date, state, certain, remark, product, scope.joined([name, scope.name_in_section(after)])
+    )
 
 
 def read_status(line: str) -> Release | None:
@@ -139,14 +158,17 @@ def read_status(line: str) -> Release | None:
         return None
     date, rest = _take_date(line)
     rest, not_out = _NOT_OUT.subn(" ", rest)
+    state = remarks.named_state(line) or ("unreleased" if not_out else "")
+    if field := re.match(r"\W*status\W+(.*)", rest, re.I):
+        state = state or remarks.state_of_release(field[1].strip(" .").lower())
+    elif date and not _has_words((taken := remarks.take_release_state(rest))[1]):
+        state, rest = state or taken[0], taken[1]
     remark = _has_words(rest)
     if remark and _has_words(_NOT_OUT.sub(" ", line.partition(date)[0] if date else line)):
         date = ""  # the day of something else, such as the end of support
-    if remark and not _STATUS.match(line):
+    if remark and not (_STATUS.match(line) or remarks.named_state(line)):
         return None
-    if not (date or not_out):
-        return None
-    return Release(date=date, announced_only=bool(not_out), remark=remark)
+    return Release(date=date, marked=state, remark=remark) if date or state else None
 
 
 def read_date(written: str, day_first: bool | None) -> dt.date | None:
@@ -171,6 +193,15 @@ def read_date(written: str, day_first: bool | None) -> dt.date | None:
         return None
 
 
+def is_after(written: str, day_first: bool | None, today: dt.date) -> bool:
+    """Whether even the earliest day that `written` can mean is still to come."""
+    if quarter := re.fullmatch(r"Q(\d) +(\d+)", written, re.I):
+        written = f"{quarter[2]}-{int(quarter[1]) * 3 - 2}-1"
+    orders = (True, False) if day_first is None else (day_first,)
+    days = [read_date(written, order) or read_date(f"1 {written}", order) for order in orders]
+    return min(filter(None, days), default=today) > today
+
+
 def writes_day_first(written: str) -> bool | None:
     """Say what one all-figure date shows about the order of day and month, if anything."""
     if parts := re.fullmatch(r"(\d\d?)([-/.])(\d\d?)[-/.]\d{4}", written):
@@ -179,6 +210,14 @@ def writes_day_first(written: str) -> bool | None:
         if int(parts[1]) > 12 or parts[2] == ".":
             return True
     return None
+
+
+def version_number(version: str | None) -> tuple[int, ...]:
+    """Return the figures that put releases in order: (2, 1) for both 2.1 and 2.1.0-rc.3."""
+    figures = [int(figure) for figure in re.findall(r"\d{1,18}", re.split(r"[^\d._]", version or "")[0])]
+    while figures[-1:] == [0]:
+        figures.pop()
+    return tuple(figures)
 
 
 def is_change_label(text: str) -> bool:
@@ -197,6 +236,15 @@ def names_known_issues(heading: str) -> bool:
 def names_plans(heading: str) -> bool:
     """Whether a section inside a release, such as "Planned for later", is about work still to come."""
     return bool(re.match(r"\W*(planned|upcoming|coming|roadmap|unreleased|what['’]s next)\b", heading, re.I))
+
+
+def _take_state(text: str) -> tuple[HeldBack, str]:
+    rest, withdrawn = _WITHDRAWN.subn(" ", text)
+    rest, not_out = _NOT_OUT.subn(" ", rest)
+    state, rest = remarks.take_release_state(rest)
+    if withdrawn or state == "withdrawn":
+        return "withdrawn", rest
+    return "unreleased" if not_out else state, rest
 
 
 def _take_date(text: str) -> tuple[str, str]:

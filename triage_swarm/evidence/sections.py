@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 
-from triage_swarm.evidence import headings
+from triage_swarm.evidence import headings, remarks, reverts, scope
 from triage_swarm.evidence.headings import Release
 from triage_swarm.evidence.markup.blocks import Block
+from triage_swarm.evidence.records import HeldBack
 
 _CHANGELOG_NAME = re.compile(
     r"change[-_ ]?logs?|(release|patch)[-_ ]?notes?|(release|version|revision)[-_ ]history|relnotes"
@@ -25,6 +26,7 @@ _CHANGE_VERB = re.compile(
 _ONE_LINE_RELEASE = re.compile(
     r"(?:v|version )?\d+\.\d[\w.-]*(?: \([^()]*\)|[ ,–-]+\d{4}-\d\d-\d\d)?(?=:| [-–—] )", re.I
 )
+_ABOUT_RELEASE = re.compile(r"^\W*(status|released|published|(\w+\W+)?this (release|version))\b", re.I)
 # Promoted paragraphs rank below every real heading.
 _RELEASE_LEVEL, _LABEL_LEVEL = 10, 20
 
@@ -37,6 +39,11 @@ class Section:
     release: Release | None = None
     known_issues: bool = False
     has_subsections: bool = False
+    # What the headings inside its release say of it, as "In QA" does.
+    held_back: HeldBack = ""
+    struck: bool = False
+    # The names in the headings around it.
+    applies_to: str = ""
     blocks: list[Block] = field(default_factory=list)
 
 
@@ -103,19 +110,23 @@ def _promote_headings(blocks: Sequence[Block], releases_too: bool) -> Iterator[B
     for block in blocks:
         may_open = releases_too and (block.kind == "paragraph" or (block.kind == "item" and block.level == 1))
         release = headings.read_release(block.text) if may_open else None
-        if release and release.certain and not release.remark and (release.version or not release.shipped):
-            yield Block("heading", block.text, block.line, _RELEASE_LEVEL)
+        if release and release.certain and not release.remark and (release.version or release.marked):
+            yield replace(block, kind="heading", level=_RELEASE_LEVEL)
         elif may_open and (start := _ONE_LINE_RELEASE.match(block.text)):
             yield Block("heading", start[0], block.line, _RELEASE_LEVEL)
             yield block
         elif block.kind == "paragraph" and _is_label(block.text):
-            yield Block("heading", block.text.strip("[]: "), block.line, _LABEL_LEVEL)
+            yield replace(block, kind="heading", text=block.text.strip("[]: "), level=_LABEL_LEVEL)
         else:
             yield block
 
 
 def _is_label(text: str) -> bool:
-    return headings.is_change_label(text) or (headings.names_plans(text) and text.endswith(":"))
+    if headings.is_change_label(text) or (headings.names_plans(text) and text.endswith(":")):
+        return True
+    name = text.rstrip(":")
+    names_platform = name == scope.name_in_section(name) and scope.platforms_in(name)
+    return bool(names_platform or (text.endswith(":") and len(text) < 40 and remarks.named_state(name)))
 
 
 def _outline(whole_file: Section, blocks: Sequence[Block], find_releases: bool) -> list[Section]:
@@ -146,43 +157,72 @@ def _stays_open(around: Sequence[Section], heading: Block, release: Release | No
 def _open_section(parent: Section, heading: Block, release: Release | None) -> Section:
     outer = parent.release
     known_issues = parent.known_issues or headings.names_known_issues(heading.text)
+    struck = parent.struck or heading.struck
     if release and _opens_release(release, outer):
-        if outer and _same_release(release, outer):
+        same = outer is not None and _same_release(release, outer)
+        if outer and same:
             release = replace(release, version=outer.version, date=release.date or outer.date)
-        if outer and outer.announced_only and not release.date:
-            release = replace(release, announced_only=True)
-        return Section(heading, (), release, known_issues)
+        if outer and outer.marked and (same or not release.date):
+            release = replace(release, marked=outer.marked)
+        # A sibling written one rank too low is not a part of the release above it.
+        around = "" if outer and outer.product and release.product else parent.applies_to
+        applies_to = scope.joined([around, release.applies_to])
+        return Section(
+            heading,
+            (),
+            release,
+            known_issues,
+            held_back=parent.held_back,
+            struck=struck,
+            applies_to=applies_to,
+        )
     if outer and headings.names_plans(heading.text):
-        outer = Release(announced_only=True)
-    return Section(heading, (*parent.path, heading.text), outer, known_issues)
+        outer = Release(marked="unreleased")
+    is_title = outer is None and not parent.path and heading.level <= 2
+    name = scope.name_in(heading.text) if is_title else scope.name_in_section(heading.text)
+    # A revert is itself a change that ships.
+    state = "" if reverts.lists_reverts(heading.text) else remarks.state_of_entry(heading.text)
+    return Section(
+        heading,
+        (*parent.path, heading.text),
+        outer,
+        known_issues,
+        held_back=parent.held_back or state,
+        struck=struck,
+        applies_to=scope.joined([parent.applies_to, name]),
+    )
 
 
 def _opens_release(release: Release, outer: Release | None) -> bool:
     """Inside a release, "Node 18.0" is a topic."""
-    if outer is None or release.certain or _same_release(release, outer):
+    if outer is None or release.certain:
         return True
+    if _same_release(release, outer):
+        # "CLI 2.0" inside "Kiln 2.0" is a part of it.
+        return not (release.product and outer.product) or release.product == outer.product
     if release.product and release.product == outer.product and not release.remark:
         return True
     series = (outer.version or "").removesuffix(".x")
     if not series:
-        return outer.shipped and bool(release.version)
+        return not outer.marked and bool(release.version)
     return (release.version or "").startswith(f"{series}.")
 
 
 def _same_release(release: Release, outer: Release) -> bool:
-    return release.version == outer.version or (release.version is None and release.shipped)
+    return release.version == outer.version or (release.version is None and not release.marked)
 
 
 def _take_status(section: Section, block: Block) -> bool:
     """Apply a line such as "Released 2024-03-01". Return whether that was all it said."""
     if section.release is None or section.path or len(section.blocks) > 1 or block.kind == "row":
         return False
-    status = headings.read_status(block.text)
-    if status is None:
+    status = None if block.struck else headings.read_status(block.text)
+    # A bullet such as "Reverted in 2.1" speaks for itself, not for its release.
+    if status is None or (block.kind == "item" and status.remark and not _ABOUT_RELEASE.search(block.text)):
         return False
     section.release = replace(
         section.release,
         date=section.release.date or status.date,
-        announced_only=section.release.announced_only or status.announced_only,
+        marked=status.marked or section.release.marked,
     )
     return not status.remark

@@ -9,6 +9,8 @@ from packaging.version import Version
 from triage_swarm.agents.desk import Desk
 from triage_swarm.agents.handoff import Decision
 from triage_swarm.evidence.records import Record
+from triage_swarm.evidence.reverts import read_revert
+from triage_swarm.evidence.scope import WEB, platforms_in, product_words
 from triage_swarm.evidence.tickets import Ticket
 from triage_swarm.gate.claims import Verdict
 from triage_swarm.gate.judge import Judge
@@ -19,6 +21,7 @@ SAME_FAULT = 0.5
 SHARED_WORDS = 2
 # The fault must show in the ticket's opening, not somewhere in a pasted log.
 TICKET_CHARACTERS = 500
+_HELD = {"unreleased": "not released", "prerelease": "only in a prerelease", "withdrawn": "withdrawn"}
 
 # "iOS 17.2" is the version of something else.
 _OTHER_PRODUCT = re.compile(
@@ -50,7 +53,7 @@ _SENTENCE_OF_FIXING = re.compile(
 
 class ClosingRules:
     """An answer needs a help page on the ticket's subject. "Already fixed" needs a fix for this fault,
-    shipped before the ticket was written, in a version that the customer lacks."""
+    product and platform, shipped before the ticket was written, in a version that the customer lacks."""
 
     def __init__(self, desk: Desk, judge: Judge) -> None:
         self._tickets, self._judge = desk.tickets, judge
@@ -58,6 +61,7 @@ class ClosingRules:
         for record in desk.records:
             if record.shipped and (release := parse_version(record.release or "")):
                 self._releases_with[record.text].append(release)
+        self._scopes = {record.applies_to for record in desk.records if record.kind == "changelog"}
 
     def allows(self, decision: Decision, records: Sequence[Record]) -> Verdict:
         ticket = self._tickets[decision.ticket]
@@ -72,23 +76,56 @@ class ClosingRules:
             )
         fixes = [record for record in records if record.shipped or record.kind == "review"]
         verdicts = [self._is_fixed_by(ticket, fix) for fix in fixes]
-        none_cited = Verdict(passed=False, reason="no entry of a shipped release is cited")
+        held = "".join(
+            f"; {record.id} is {_HELD[record.held_back]}" for record in records[:3] if record.held_back
+        )
+        none_cited = Verdict(passed=False, reason=f"no entry of a shipped release is cited{held}")
         return max(verdicts, key=lambda verdict: verdict.passed, default=none_cited)
 
     def _is_fixed_by(self, ticket: Ticket, fix: Record) -> Verdict:
         problem = (
-            self._other_fault(ticket, fix) or self._too_late(ticket, fix) or self._regression(ticket, fix)
+            self._other_platform(ticket, fix)
+            or self._other_product(ticket, fix)
+            or self._other_fault(ticket, fix)
+            or self._too_late(ticket, fix)
+            or self._regression(ticket, fix)
         )
         reason = problem or f"{fix.id} fixes this fault, and the ticket names no version that has the fix"
         return Verdict(passed=not problem, reason=reason, records=(fix,))
 
+    def _other_platform(self, ticket: Ticket, fix: Record) -> str:
+        limited_to = platforms_in(fix.applies_to)
+        fixed, used = limited_to or platforms_in(fix.text), platforms_in(_about(ticket))
+        if not fixed or WEB in fixed & used:
+            return ""
+        # A browser runs on a system, so "Chrome on Windows" can have a fault that is fixed for Windows.
+        if others := ((used - {WEB}) or used) - fixed:
+            return f"{fix.id} is a fix for {_listed(fixed)}, and the ticket names {_listed(others)}"
+        if limited_to and not used and any(platforms_in(scope) != fixed for scope in self._scopes):
+            return f"{fix.id} is a fix for {_listed(fixed)} only, and the ticket names no platform"
+        return ""
+
+    def _other_product(self, ticket: Ticket, fix: Record) -> str:
+        own, named = product_words(fix.applies_to), product_words(_about(ticket))
+        for scope in sorted(self._scopes):
+            words = product_words(scope)
+            # Only the words in which two names differ tell the products apart.
+            if own - words and named & (words - own) and not named & (own - words):
+                return f"{fix.id} is a fix for {fix.applies_to}, and the ticket is about {scope}"
+        return ""
+
     def _other_fault(self, ticket: Ticket, fix: Record) -> str:
-        if re.search(rf"(?<![\w.-]){'#' * ticket.id.isdigit()}{re.escape(ticket.id)}\b", fix.text):
+        # A revert names the fault that it brings back. It mends only what it gives as its reason.
+        revert = read_revert(fix) if fix.kind == "changelog" else None
+        mended = revert.reason if revert else fix.text
+        if revert and not re.search("[A-Za-z]{3} ", mended):
+            return f"{fix.id} takes a change back, and names no fault that this mends"
+        if re.search(rf"(?<![\w.-]){'#' * ticket.id.isdigit()}{re.escape(ticket.id)}\b", mended):
             return ""
         report = " ".join(ticket.text.replace("\n", ". ", 1).split())[:TICKET_CHARACTERS]
         if language := foreign_language(report):
             return f"the gate reads English, and the ticket looks like {language}"
-        fault = (_SENTENCE_OF_FIXING if fix.kind == "review" else _WORDS_OF_FIXING).sub("", fix.text).strip()
+        fault = (_SENTENCE_OF_FIXING if fix.kind == "review" else _WORDS_OF_FIXING).sub("", mended).strip()
         # Asked two ways, because each wording lets different near misses through.
         asked = [(f"The customer writes: {report}", f"The customer reports {fault}")]
         score = min(self._judge.score([*asked, (report, fault[:1].upper() + fault[1:])]))
@@ -112,6 +149,23 @@ class ClosingRules:
                 if _may_include(running, release):
                     return f"possible regression: the customer runs {running}; {release} fixed it ({fix.id})"
         return ""
+
+
+def _about(ticket: Ticket) -> str:
+    """Return the parts of a ticket that say which product and platform it is about."""
+    return "\n".join(
+        [
+            ticket.text[:TICKET_CHARACTERS],
+            ticket.environment,
+            *ticket.versions,
+            *ticket.labels,
+            *ticket.queues,
+        ]
+    )
+
+
+def _listed(platforms: set[str]) -> str:
+    return " and ".join(sorted(platforms))
 
 
 def _is_answered_by(ticket: Ticket, pages: Sequence[Record]) -> Verdict:

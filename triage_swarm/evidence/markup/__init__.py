@@ -15,9 +15,20 @@ READERS = {
     ".html": "html",
     ".htm": "html",
     ".txt": "plain",
-    ".adoc": "plain",
+    ".adoc": "asciidoc",
+    ".asciidoc": "asciidoc",
+    ".org": "org",
     ".rdoc": "plain",
     "": "plain",
+}
+# What gives a format away where the suffix does not.
+_SIGNS = {
+    "appstream": re.compile(r"\A\s*(?=<)(?s:.*)<(component|application|releases)[\s>]"),
+    "wordpress": re.compile(
+        r"\A\s*===[^=\n]+===(?s:.*)^(?i:stable tag:|contributors:|== ?\w[^=\n]*==)", re.M
+    ),
+    "org": re.compile(r"^#\+title:|-\*-.*\borg\b.*-\*-", re.I | re.M),
+    "markdown": re.compile(r"\A(?s:.{0,2000}?)^#{2,6} (\w.*[^#\n]$|\[)", re.M),
 }
 
 
@@ -25,8 +36,8 @@ def read_blocks(text: str, suffix: str) -> list[Block]:
     """Parse `text` as its file suffix says. A parser is imported only when a file needs it."""
     text = re.sub(r"\r\n?", "\n", without_marks(text)).replace("\N{NO-BREAK SPACE}", " ")
     reader = READERS.get(suffix.lower(), "plain")
-    if reader == "plain" and re.search(r"^#{2,6} \w.*[^#\n]$|^#{2,6} \[", text[:2000], re.M):
-        reader = "markdown"
+    if reader == "plain":
+        reader = next((name for name, sign in _SIGNS.items() if sign.search(text[:4000])), reader)
     try:
         blocks: list[Block] = import_module(f"{__name__}.{reader}").parse(text)
     except RecursionError as error:

@@ -1,11 +1,16 @@
 """What is left of a document once its markup is gone."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import Literal
 
 from triage_swarm.evidence.markup import inline
+
+# Rows are filled out no further than this, so that a small file cannot describe a huge table.
+WIDEST = 64
+_VERSION = re.compile(r"\d\.\d")
 
 
 @dataclass
@@ -60,6 +65,7 @@ class Outline:
         self.add(Block("code", text.strip(), line))
 
     def row(self, columns: Sequence[str], cells: Sequence[str], line: int) -> None:
+        columns = columns[: max(len(cells), WIDEST)]
         named = tuple(zip_longest(map(one_line, columns), map(one_line, cells), fillvalue=""))
         self.add(Block("row", row_text(named), line, cells=named))
 
@@ -84,10 +90,15 @@ class Outline:
 
 
 def _resolve_marks(block: Block) -> Block:
+    if inline.without_marks(block.text) == block.text:
+        return block
     # A row's first cell says what the others are about.
     subject = next((cell for _, cell in block.cells if cell), "")
     said = " ".join(cell for _, cell in block.cells) or block.text
     struck = inline.is_mostly_struck(said) or bool(subject and not inline.standing(subject))
+    if block.kind == "heading" and _VERSION.search(block.text):
+        # A release stands or falls with its number, whatever became of its date.
+        struck = not _VERSION.search(inline.standing(block.text))
     resolve = inline.whole if struck else inline.standing
     if block.cells:
         # Under a struck column name, every cell is struck.

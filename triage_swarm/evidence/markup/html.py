@@ -19,6 +19,7 @@ _BLOCKS = {
 }
 _TABLE_PARTS = {"table", "thead", "tbody", "tfoot", "tr", "td", "th"}
 _LONGEST_SPAN = 1000
+_LONGEST_TERMS = 200
 
 
 def parse(text: str) -> list[Block]:
@@ -158,6 +159,8 @@ class Reader(HTMLParser):
             self._outline.code(text, line)
         elif self._element == "dt":
             # Terms that follow one another share a definition.
+            if len(self._term) > _LONGEST_TERMS:
+                self._end_term()
             self._term = f"{self._term}, {text.strip()}" if self._term_line else text.strip()
             self._term_line = self._term_line or line
         elif self._term and line:

@@ -2,13 +2,12 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import zip_longest
 
 from triage_swarm.evidence.markup import inline
-from triage_swarm.evidence.markup.blocks import Outline, one_line
+from triage_swarm.evidence.markup.blocks import WIDEST, Outline, one_line
 
-# Spans are followed no further than this, so that a small file cannot describe a huge grid.
-_WIDEST = 64
 _VALUE = re.compile(r"[^a-z]*\d.*|[^a-z]+|yes|no|n/a", re.I)
 _LONGEST_COLUMN_NAME = 40
 
@@ -23,7 +22,7 @@ class Cell:
     labels: list[str] = field(default_factory=list)
     all_bold: bool = True
 
-    @property
+    @cached_property
     def text(self) -> str:
         text = "".join(self.parts)
         return one_line(text if inline.has_words(text) else "".join(self.labels[-1:]) + text.strip())
@@ -60,7 +59,7 @@ def _lay_out(rows: list[Row]) -> list[Row]:
             while column in places:
                 column += 1
             places[column] = cell
-            for spanned in range(column, min(column + cell.colspan, _WIDEST)):
+            for spanned in range(column, min(column + cell.colspan, WIDEST)):
                 for below in from_above[number : number + cell.rowspan]:
                     below[spanned] = cell
     return [

@@ -21,6 +21,7 @@ _FORMATTING = re.compile(
 _ATTRIBUTE = re.compile(r"""\s([\w-]+)=(["'])(.*?)\2""")
 _FOOTNOTE = re.compile(r"\[\^[^\s\]]+\]:")
 _BREAK = re.compile(r"</?(br|li|ul|ol|details|summary)[\s/>]", re.I)
+_ONLY_AN_ICON = re.compile(r"(?:\s*(?:<sup>[^<>]*|<[^<>]*>|\[\^\w+\])){1,8}\s*")
 _DEEPEST = 32
 
 
@@ -127,7 +128,6 @@ def _read_tag(markup: str, elements: OpenElements, around: str) -> str:
     elements.open(name, attributes)
     # In a cell of its own, an icon is the value.
     label = attributes.get("aria-label") or attributes.get("alt", "")
-    only_icon = label and not re.sub(r"<[^<>]*>|\[\^\w+\]", "", around).strip()
-    if only_icon:
+    if label and _ONLY_AN_ICON.fullmatch(around):
         return label
     return inline.RAISED_START if name == "sup" else ""

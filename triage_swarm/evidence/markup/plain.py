@@ -12,21 +12,32 @@ from triage_swarm.evidence.headings import (
 from triage_swarm.evidence.markup.blocks import Block, Outline
 from triage_swarm.evidence.markup.inline import strike_as_typed
 
-_BULLET = re.compile(r"( *)(\*\)|\*+|[-+•·–]|o(?= [A-Z])|\d{1,2}[.)]) +(?=\S)")
+_BULLET = re.compile(r"( *)(\*\)|\*+|[-+•·–]|[o.](?= [A-Z])|\d{1,2}[.)]) +(?=\S)")
 _RULE = re.compile(r"([-=~^*+#_])\1{2,}")
 _MARKED_HEADING = re.compile(r"(={1,6}|#{1,6}) +(\S.*)")
 _DEBIAN_HEADER = re.compile(r"[\w.+-]+ \((?:\d+:)?(\d[^()\s]*)\) ([\w .+-]+);.*urgency=", re.I)
 _DEBIAN_TRAILER = re.compile(r" -- .*> +(\w.*)")
 _RPM_HEADER = re.compile(r"\* \w{3} (\w{3} +\d+ \d{4}) .*[> -] ?(?:\d+:)?(\d+\.\S+)$")
+# A GNU ChangeLog heads each day's work with its date and author.
+_LOG_HEADER = re.compile(r"(\d{4}-\d\d-\d\d) [^\d<>]+<\S+@\S+>")
+_LOGGED_RELEASE = re.compile(
+    r"[= ]*(?:(?:(?:releas\w+|version)[: ]+){1,2}|v(?=\d)|(?=\S+ released))"
+    r"v?(?P<version>\d+\.[\w.-]*\w)(?: released)?[.= ]*",
+    re.I,
+)
+_GIT_LOG = re.compile(r"\s*commit [0-9a-f]{40}")
 _RELEASE_START = re.compile(
     r"\W*(v(er(sion)?)?\.? ?\d|release|\d|(overview of |noteworthy )?change[sd] )", re.I
 )
-_TAGGED = re.compile(r"[\w/-]+ ?: +\S")
+_TAGGED = re.compile(r"[\w/-]+ ?: +\S|(Fixed|Added|Changed|Removed|Updated|Improved) ")
 _RELEASE_LEVEL, _LABEL_LEVEL = 1, 20
 
 
 def parse(text: str) -> list[Block]:
     lines = [line.expandtabs().rstrip() for line in text.replace("\f", "").split("\n")]
+    if _GIT_LOG.match(text):
+        # A commit is no release, though its message may hold a version. Code is never taken for a heading.
+        return [Block("code", line.strip(), number) for number, line in enumerate(lines, start=1) if line]
     reader = _Reader()
     for number, (line, below) in enumerate(zip(lines, [*lines[1:], ""], strict=True), start=1):
         reader.read(line, number, below.strip())
@@ -37,6 +48,7 @@ def parse(text: str) -> list[Block]:
 class _Reader:
     def __init__(self) -> None:
         self.outline = Outline()
+        self._log_date = ""
         self._indents: list[int] = []
         self._underlines: list[str] = []
         self._paragraph: list[str] = []
@@ -51,6 +63,9 @@ class _Reader:
         elif self._debian_header and (trailer := _DEBIAN_TRAILER.match(line)):
             self._close_items(0)
             self._debian_header.text += f" {trailer[1]}"
+        elif log_header := _LOG_HEADER.fullmatch(line):
+            self._close_items(0)
+            self._log_date = log_header[1]
         elif heading := self._heading(line, below):
             self._close_items(0)
             block = Block("heading", strike_as_typed(" ".join(heading[0].split())), number, heading[1])
@@ -99,6 +114,8 @@ class _Reader:
             return f"Version {rpm[2]} {rpm[1]}", _RELEASE_LEVEL
         if marked := _MARKED_HEADING.match(line):
             return marked[2].rstrip("= "), len(marked[1])
+        if line == "{{$NEXT}}":
+            return "Unreleased", _RELEASE_LEVEL
         bullet = _BULLET.match(line)
         title = line[bullet.end() :] if bullet else line.strip()
         if (
@@ -110,6 +127,9 @@ class _Reader:
                 self._underlines.append(below[0])
             return title, _RELEASE_LEVEL + 1 + self._underlines.index(below[0])
         centred = line.startswith(" " * 12) and not self._indents and title.startswith("Version ")
+        if self._log_date and line.startswith(" "):
+            logged = _LOGGED_RELEASE.fullmatch(title)
+            return (f"Version {logged['version']} {self._log_date}", _RELEASE_LEVEL) if logged else None
         if (centred or not line.startswith("  ")) and self._opens_release(title, bool(bullet), below):
             return title, _RELEASE_LEVEL
         stands_alone = not self._paragraph or title.endswith(":")

@@ -1,0 +1,165 @@
+"""Entries that take an earlier change back, and which change that was."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from triage_swarm.evidence.records import Record
+from triage_swarm.evidence.scope import overlap
+
+_UNDO = (
+    r"(?:revert(?:s|ed|ing)?|roll(?:s|ed|ing)?[- ]?back|back(?:s|ed)?[- ]?out|undid|withdr[ae]wn?|yanked"
+    r"|(?:undo(?:es)?|remov(?:e[sd]?)|pull(?:ed)?|disabled?)(?= the (?:[\w.-]+ ){0,5}(?:fix|change|patch)\b))"
+)
+# A tag, a scope or a commit's hash may come first.
+_ACTIVE = re.compile(
+    rf"(?:^|[.;:\])] +|\b[0-9a-f]{{7,40}} |\n)\W{{0,8}}"
+    rf"(?:(?:we|this|have|had to|also|temporarily|partial(?:ly)?) ){{0,3}}{_UNDO}\b(?:\([^()]*\))?"
+    r"(?!-| (?:button|option|command|now|no longer|is|are|works|fails))[: ]*(?P<subject>.+)",
+    re.I,
+)
+_PASSIVE = re.compile(
+    r"(?:^|[.;] +)(?!\W{0,8}fix(?:e[sd])? (?!for\b))(?P<subject>(?:[^.;]|\.\S){1,200}?)"
+    r" (?:was|were|is|are|ha(?:s|ve) been|had to be) (?:now |temporarily |partially )?"
+    r"(?:reverted|rolled back|backed out|withdrawn|yanked)\b"
+    r"(?! (?:when|if|on|correctly|properly|automatically)\b)(?P<reason>.*)",
+    re.I,
+)
+_SECTION = re.compile(r"(?:^|> )\W*(?:revert(?:s|ed)?|rolled back|rollbacks)(?: changes)?$", re.I)
+_QUOTED = re.compile(r"[\"“'‘](?P<title>.+)[\"”'’](?!\w)(?P<reason>.*)")
+_REASON = re.compile(
+    r"[,(]? ?\b(?:because|since|as (?:it|this|that|they)|due to|which|that (?=caused|broke)|causing|until"
+    r"|to (?:fix|avoid|restore))\b|[.;:] | [-–—] ",
+    re.I,
+)
+_REFERENCE = re.compile(
+    r"(?<=[#!])\d+|(?<=/pull/)\d+|(?<=/issues/)\d+|\b[A-Z][A-Z0-9]+-\d[\d-]*|\b(?=[a-f]*\d)[0-9a-f]{7}"
+)
+_VERSION = re.compile(r"(?<![\w.])v?(\d+(?:\.\d+)+)")
+_SAYS_NOTHING = re.compile(
+    r"\b(?:(?:bug)?fix(?:e[sd])?|changes?|commits?|patch|pr|add(?:ed|s)?|feat|previous|earlier|recent|last|all"
+    r"|introduced|made|shipped|release|version|back|behaviou?r|issue|bug|part)\b",
+    re.I,
+)
+# A loose likeness counts only this many releases back.
+_NEARBY_RELEASES = 3
+_LONGEST_ROLLBACK = 20
+# A word in more entries than this tells nothing about which one is meant.
+_COMMON = 200
+
+
+@dataclass(frozen=True)
+class Revert:
+    # The words that name the change taken back, and those that say why.
+    subject: str
+    reason: str
+
+
+def lists_reverts(section: str) -> bool:
+    return bool(_SECTION.search(section))
+
+
+def read_revert(entry: Record) -> Revert | None:
+    if active := _ACTIVE.search(entry.text):
+        if quoted := _QUOTED.match(active["subject"]):
+            return Revert(quoted["title"], quoted["reason"])
+        subject, *reason = _REASON.split(active["subject"], maxsplit=1)
+        return Revert(subject, "".join(reason))
+    if passive := _PASSIVE.search(entry.text):
+        return Revert(passive["subject"], passive["reason"])
+    return Revert(entry.text, "") if lists_reverts(entry.section) else None
+
+
+class Changes:
+    """One product's entries, indexed to find the ones that a revert means. `ranks` order their releases."""
+
+    def __init__(self, entries: Sequence[Record], ranks: Sequence[int]) -> None:
+        self._entries, self._ranks = entries, ranks
+        self._holding: dict[str, list[int]] = defaultdict(list)
+        self._of_rank: dict[int, list[int]] = defaultdict(list)
+        self._reverts = {n: revert for n, entry in enumerate(entries) if (revert := read_revert(entry))}
+        for n, entry in enumerate(entries if self._reverts else ()):
+            self._of_rank[ranks[n]].append(n)
+            for term in _terms(entry.text) | _references(entry.text) | {f"={entry.release}"}:
+                self._holding[term].append(n)
+
+    def reverted(self) -> Iterator[Record]:
+        for n, revert in self._reverts.items():
+            if revert.subject == self._entries[n].text:
+                yield self._entries[n]  # listed among the reverts under its own title, it reads as the change
+            meant = self._by_reference(n, revert.subject) or self._by_wording(n, revert.subject)
+            meant = meant or self._by_release(n, revert.subject) or self._by_own_reference(n)
+            # Listed both before and after its revert in one release, a change was landed again.
+            beside = {other for other in meant if self._ranks[other] == self._ranks[n]}
+            again = {other for other in beside if other > n} if min(beside, default=n) < n else set()
+            yield from (self._entries[other] for other in meant if other not in again)
+
+    def _by_reference(self, n: int, text: str) -> list[int]:
+        return [other for term in _references(text) for other in self._candidates(n, term)]
+
+    def _by_own_reference(self, n: int) -> list[int]:
+        """Within one release, entries that share an issue's number are often a revert and its replacement."""
+        cited = self._by_reference(n, self._entries[n].text)
+        return [other for other in cited if self._ranks[other] < self._ranks[n]]
+
+    def _by_wording(self, n: int, subject: str) -> list[int]:
+        terms = _terms(subject)
+        telling = [term for term in terms if len(self._holding[term]) <= _COMMON]
+        shared = Counter(other for term in telling for other in self._candidates(n, term))
+        if named := {
+            other for version in _VERSION.findall(subject) for other in self._holding[f"={version}"]
+        }:
+            shared = Counter({other: count for other, count in shared.items() if other in named}) or shared
+        alike = {}
+        for other, count in shared.items():
+            share = count / len(telling)
+            nearby = other in named or self._ranks[n] - self._ranks[other] <= _NEARBY_RELEASES
+            if (nearby and share >= 0.5 and (count > 1 or len(shared) == len(terms) == 1)) or (
+                share >= 0.75 and count > 2
+            ):
+                # Between equals, the entry with least else to say is the one quoted.
+                whole = _terms(self._entries[other].text) == terms
+                alike[other] = (count, whole, self._ranks[other])
+        best = max(alike.values(), default=None)
+        return [other for other, likeness in alike.items() if likeness == best]
+
+    def _by_release(self, n: int, subject: str) -> list[int]:
+        """Read "Reverted all changes in 2.1.0" and "Rolled back to 2.0.0"."""
+        version = _VERSION.search(subject)
+        if not version or _terms(subject) or not (named := self._holding[f"={version[1]}"]):
+            return []
+        if re.match(r"(?:an?|one|part|some)\b", subject, re.I) and len(named) > 1:
+            return []
+        if not re.search(r"\bto (?:version |release )?$", subject[: version.start()]):
+            return [other for other in named if self._can_revert(n, other)]
+        undone = range(self._ranks[named[0]] + 1, self._ranks[n])[-_LONGEST_ROLLBACK:]
+        return [other for rank in undone for other in self._of_rank[rank] if self._can_revert(n, other)]
+
+    def _candidates(self, n: int, term: str) -> list[int]:
+        return [other for other in self._holding[term][:_COMMON] if self._can_revert(n, other)]
+
+    def _can_revert(self, n: int, other: int) -> bool:
+        revert, change = self._entries[n], self._entries[other]
+        if not overlap(revert.applies_to, change.applies_to):
+            return False
+        if other in self._reverts and not _ACTIVE.match(self._reverts[n].subject):
+            return False
+        if self._ranks[other] == self._ranks[n]:
+            return other != n and not re.match(r"\W*re-?(?:land|appl|introduc|add)", change.text, re.I)
+        # Until the revert is out, customers have the change.
+        is_out = revert.shipped or revert.held_back == "withdrawn"
+        backported_since = revert.date and change.date and change.date > revert.date
+        return is_out and self._ranks[other] < self._ranks[n] and not backported_since
+
+
+def _references(text: str) -> set[str]:
+    return {f"#{reference}" for reference in _REFERENCE.findall(text)}
+
+
+def _terms(text: str) -> set[str]:
+    from triage_swarm.evidence.lexical import words  # loads numpy, which most corpora never need
+
+    return set(
+        words(_SAYS_NOTHING.sub(" ", _VERSION.sub(" ", re.sub(r"[#!]\d+|@[\w-]+|https?://\S+", " ", text))))
+    )

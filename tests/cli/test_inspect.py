@@ -58,3 +58,9 @@ def test_a_missing_path_is_bad_input(tmp_path, capsys):
     status, out, err = inspect(capsys, tmp_path / "absent")
     assert (status, out) == (2, "")
     assert "absent" in err
+
+
+def test_a_withdrawn_entry_and_its_platform_are_shown(tmp_path, capsys):
+    (tmp_path / "NEWS.md").write_text("## iOS 2.0 (rolled back)\n- Fixed the map.\n")
+    assert main(["inspect", str(tmp_path)]) == 0
+    assert "(changelog, 2.0, not shipped: withdrawn, for iOS)" in capsys.readouterr().out

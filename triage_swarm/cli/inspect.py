@@ -70,11 +70,9 @@ def _show_corpus(args: argparse.Namespace) -> None:
 
 
 def _describe(record: "Record") -> str:
-    state = (
-        ("shipped" if record.shipped else f"not shipped: {record.held_back}")
-        if record.kind == "changelog"
-        else ""
-    )
-    facts = [record.kind.replace("_", " "), record.release, record.date, state, record.section]
-    facts.append(record.applies_to and f"for {record.applies_to}")
+    state = ("shipped" if record.shipped else "not shipped") if record.kind == "changelog" else ""
+    if record.held_back in ("prerelease", "withdrawn"):
+        state += f": {record.held_back}"
+    scope = f"for {record.applies_to}" if record.applies_to else ""
+    facts = [record.kind.replace("_", " "), record.release, record.date, state, record.section, scope]
     return ", ".join(str(fact) for fact in facts if fact)

@@ -46,6 +46,8 @@ def cases(**by_state):
             "2.0.0 - 2024-03-15 - paused",
             "2.0.0 (2024-03-15, in QA)",
             "2.0.0 in testing",
+            "2.0.0 (full rollout paused)",
+            "2.0.0 (rollout halted at 5%)",
             "2.0.0\n\nStatus: With the testers",
             "2.0.0\n\n_Awaiting approval_",
             "2.0.0\n### In QA",
@@ -56,6 +58,7 @@ def cases(**by_state):
         withdrawn=[
             "[2.0.0] - 2024-03-15 [YANKED]",
             "2.0.0 (Rolled Back)",
+            "2.0.0 (hotfix, rolled back)",
             "2.0.0 - pulled due to a crash",
             "2.0.0 - 2024-03-15 - *DO NOT USE*",
             "~~2.0.0~~ - 2024-03-15",
@@ -100,10 +103,20 @@ def test_what_a_heading_says(read, heading, state):
             "{} (in QA)",
             "{} (postponed) (#9)",
             "[WIP] {}",
+            "[ ] {}",
             "{} - not yet released",
             "{} (beta only)",
         ],
-        withdrawn=["~~{}~~", "{} (rolled back)", "{}. This was reverted in 2.0.1.", "[Reverted] {}"],
+        withdrawn=[
+            "~~{}~~",
+            "{} (rolled back)",
+            "{}. This was reverted in 2.0.1.",
+            "[Reverted] {}",
+            "{} (rolled back in 10.2)",
+            "{} (pulled on June 12)",
+            "{} (REVERTED 2025-06-03)",
+            "~~{}~~ (it did not work, and we are still looking into why)",
+        ],
         shipped=[
             *(
                 "{} (in Safari)",
@@ -120,6 +133,11 @@ def test_what_a_heading_says(read, heading, state):
 def test_what_an_entry_says(read, entry, state):
     records = read(f"## 2.0.0\n- {entry.format(FIX)}\n- Added a lamp.\n{OLD}")
     assert (states(records), states(records, "lamp")) == ([state], [""])
+
+
+def test_a_remark_inside_the_versions_brackets(read):
+    records = read(f"## [2.0.0 - paused]\n- {FIX}\n")
+    assert [(record.release, record.held_back) for record in records] == [("2.0.0", "unreleased")]
 
 
 def test_a_nested_bullet_and_its_parent_fall_together(read):

@@ -1,7 +1,7 @@
 """Remarks that hold a change back, such as "(in QA)" or "[rolled back]".
 
-A remark that is not known here still counts if it has the shape of a state. What is listed at length is
-the harmless kind, so a gap in these lists keeps a ticket open rather than closing it.
+A remark that is not known by name still counts if it has the shape of a state and is not known to be
+harmless. That is wider on a release, where remarks are few, than on an entry, where most of them explain.
 """
 
 import re
@@ -17,11 +17,12 @@ _LEAD_IN = re.compile(
 # What may follow a state. Anything else makes its word an adjective: "revoked tokens", "scheduled exports".
 _END = (
     r"(?=\s*(?:$|[,;:.!/(—–]|- )| (?:due|because|after|until|pending|see|since|again|for now|by (?:us|the)"
-    r"|from (?:the|this|all|pypi|npm)|(?:in|on|as of|by|with|from|to) (?:v|version |release |#)?\d)\b)"
+    r"|from (?:the|this|all|pypi|npm)|\d{4}-\d\d"
+    r"|(?:in|on|as of|by|with|from|to) (?:v|version |release |#|[a-z]{3,9} (?=\d\d?\b(?!\.\d)))?\d+)\b)"
 )
 _WITHDRAWN = re.compile(
     r"(?:yanked|withdrawn|retracted|recalled|pulled|reverted|undone|cancell?ed|abandoned|unpublished"
-    rf"|(?:rolled|backed|taken)[- ](?:back(?:wards)?|out(?<!rolled out)(?<!rolled-out)|down)){_END}"
+    rf"|rolled[- ]back|backed[- ]out|taken down){_END}"
     r"|(?:do not|don['’]t) (?:use|install|upgrade)(?: this \w+)?[.!]*$|being (?:reverted|rolled back)\b",
     re.I,
 )
@@ -31,11 +32,14 @@ _PRERELEASE = re.compile(
     r"(?: ?\d+| (?:only|channel|builds?|release|testers|testing|users))*\W*$",
     re.I,
 )
-_STAGE = r"(?:qa|uat|testing|staging|review|progress|development|hold|verification|validation|the works)"
+_STAGE = (
+    r"(?:qa|uat|testing|staging|review|progress|development|hold|freeze|verification|validation|the works)"
+)
 _SHIP = r"(?:releas|ship|deploy|publish|merg|land|roll(?:ed|ing)?[- ]out|live|out\b|available)"
 _WAITING = re.compile(
     rf"(?:in|on|under|ready for|needs|(?:deployed|merged) to)[- ](?:\w+ )?{_STAGE}(?: only)?{_END}"
-    rf"|{_STAGE} (?:only|pending)\b|(?:awaiting|waiting (?:for|on))\b|(?:merged\W+)?(?:but )?(?:not|never)"
+    rf"|{_STAGE} (?:only|pending)\b|(?:awaiting|(?:waiting|blocked) (?:for|on|by))\b"
+    r"|(?:merged\W+)?(?:but )?(?:not|never)"
     rf"(?: yet\b| {_SHIP}\w*(?: yet| publicly)?{_END})|(?:to be|will(?: be)?|ready to) {_SHIP}"
     r"|(?:coming|ships|shipping|landing|planned|scheduled|expected|targeted|slated) (?:soon|next|for|in|on)\b"
     rf"|pending (?:\w+ ){{0,2}}(?:{_STAGE}|approval|sign-?off|release|deploy\w*|rollout)\b|eta\W+\w+ ?\d*\W*$"
@@ -45,7 +49,7 @@ _WAITING = re.compile(
 )
 _PARTICIPLE = re.compile(
     r"(?!un)(?:[a-z]{3,}(?<!e)ed|held|frozen)(?: back)?"
-    r"(?=\W*$|,| (?:due|because|after|until|pending|for now)\b)",
+    r"(?=\W*$|,| (?:due|because|after|until|pending|for now|at \d+)\b)",
     re.I,
 )
 _HARMLESS = re.compile(
@@ -64,7 +68,9 @@ _HARMLESS = re.compile(
 )
 # Codenames are capitalised too, so a capital does not excuse these.
 _NO_CODENAME = re.compile(
-    rf"(?:in|on|under|not|no|for|to|being)\b|.*\bonly$|(?:{_STAGE}|internal|broken|test|rollback)\b", re.I
+    rf"(?:in|on|under|not|no|for|to|being)\b|.*\b(?:only|freeze)$"
+    rf"|(?:{_STAGE}|internal|broken|test|rollback)\b",
+    re.I,
 )
 _BRACKETED = re.compile(r"(?<!\w)[(\[]([^()\[\]]{2,120})[)\]]")
 _CLAUSE_BREAK = re.compile(r"\n|[.:;!] | [-–—|/]+ |[—–]|[^\w\s]*[⚠❌🚫🚧]\W*")
@@ -87,6 +93,12 @@ def state_of_release(remark: str) -> HeldBack:
     """Read a remark on a release. A few plain words count, unless they are a name, a platform or a credit."""
     if state := _shaped_state(remark):
         return state
+    # One harmless word does not excuse the rest: "hotfix, rolled back", "full rollout paused".
+    for gap in re.finditer(" ", remark):
+        rest = remark[gap.end() :]
+        state = _shaped_state(rest) if rest[:1].islower() else named_state(rest)
+        if state in ("unreleased", "withdrawn"):
+            return state
     words = without_platforms(remark).strip(" ,/&+-")
     if _HARMLESS.search(words) or not re.fullmatch(r"[A-Za-z]{2}[A-Za-z ,!-]*", words):
         return ""
@@ -99,6 +111,8 @@ def state_of_release(remark: str) -> HeldBack:
 
 def take_release_state(heading: str) -> tuple[HeldBack, str]:
     """Split the state from the rest of a release's heading."""
+    # Brackets around the version itself, as in "[2.0 - paused]", hold more than a remark.
+    heading = re.sub(r"^\[([^\[\]]*\d\.\d[^\[\]]*)\]", r"\1", heading)
     for remark in _BRACKETED.findall(heading):
         if state := state_of_release(remark):
             return state, heading.replace(remark, " ")
@@ -117,6 +131,8 @@ def state_of_entry(text: str) -> HeldBack:
     inner = [part for found in brackets for part in found[1].split(", ")]
     if any(named_state(remark) == "withdrawn" for remark in clauses + inner):
         return "withdrawn"
+    if text.startswith("[ ] "):
+        return "unreleased"  # a task that is not ticked
     # In the middle of an entry, a remark is about the words before it.
     states = [named_state(clause) for clause in (clauses[0], clauses[-1]) if len(clause) < _LONGEST_STATE]
     for found in brackets[:1] + brackets[-4:]:

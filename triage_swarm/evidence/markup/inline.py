@@ -40,7 +40,8 @@ def standing(text: str) -> str:
 
 def is_mostly_struck(text: str) -> bool:
     struck = " ".join(_STRUCK.findall(text))
-    return _count_words(struck) > _count_words(standing(text))
+    # What follows in brackets only says why it was struck.
+    return _count_words(struck) > _count_words(re.sub(r"\([^()]*\)", "", standing(text)))
 
 
 def has_words(text: str) -> bool:

@@ -172,5 +172,5 @@ def test_importing_the_gate_loads_none_of_the_swarm():
     )
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     packages = {name.split(".")[1] for name in loaded.split() if name.startswith("triage_swarm.")}
-    assert {"gate"} <= packages <= {"gate", "evidence", "errors", "hub"}
-    assert not {"chromadb", "langgraph", "langchain_openai", "vcr"} & set(loaded.split())
+    assert {"gate"} <= packages <= {"gate", "evidence", "errors", "hub", "onnx_session"}
+    assert not {"chromadb", "langchain", "langchain_core", "langgraph", "vcr"} & set(loaded.split())

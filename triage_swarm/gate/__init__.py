@@ -1,15 +1,22 @@
 """The evidence gate: a claim crosses an edge only with evidence. It knows nothing of the swarm."""
 
+from typing import TYPE_CHECKING, Any
+
 from triage_swarm.evidence.records import EvidenceStore, MemoryStore, Record
 from triage_swarm.gate.citations import CitationsExist
 from triage_swarm.gate.claims import Citation, Claim, EdgeCheck, Finding, Verdict
-from triage_swarm.gate.edge import Crossing, gate_edge
+from triage_swarm.gate.crossing import Crossing
+from triage_swarm.gate.edge import gate_edge
 from triage_swarm.gate.gate import Gate
 from triage_swarm.gate.judge import Judge
 from triage_swarm.gate.llm_judge import LlmJudge
 from triage_swarm.gate.nli import NliJudge
 from triage_swarm.gate.parts import split_claim, split_sentences
+from triage_swarm.gate.replies.policy import Unsupported
 from triage_swarm.gate.versions import find_versions, parse_version
+
+if TYPE_CHECKING:
+    from triage_swarm.gate.middleware import GateMiddleware
 
 __all__ = [
     "Citation",
@@ -20,11 +27,13 @@ __all__ = [
     "EvidenceStore",
     "Finding",
     "Gate",
+    "GateMiddleware",
     "Judge",
     "LlmJudge",
     "MemoryStore",
     "NliJudge",
     "Record",
+    "Unsupported",
     "Verdict",
     "find_versions",
     "gate_edge",
@@ -32,3 +41,12 @@ __all__ = [
     "split_claim",
     "split_sentences",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """LangChain takes a second to import, and only the middleware needs it."""
+    if name != "GateMiddleware":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from triage_swarm.gate.middleware import GateMiddleware
+
+    return GateMiddleware

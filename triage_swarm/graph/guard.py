@@ -1,6 +1,6 @@
 """What stands on a gated edge: a check for claims, and the rule that a decision falls with its premises."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -8,7 +8,8 @@ from pydantic import BaseModel
 
 from triage_swarm.agents.handoff import CLOSING_ACTIONS, Decision, Handoff, Note
 from triage_swarm.evidence.records import Record
-from triage_swarm.gate.claims import Citation, EdgeCheck, Verdict
+from triage_swarm.gate.claims import Citation, Claim, EdgeCheck, Verdict
+from triage_swarm.gate.crossing import Crossing, cross
 
 
 class Hop(BaseModel, frozen=True):
@@ -19,6 +20,17 @@ class Hop(BaseModel, frozen=True):
     delivered: Handoff
     gated: bool = False
     verdicts: dict[str, Verdict] = {}
+
+    def crossings(self) -> list[Crossing]:
+        decisions = [
+            Claim(id=each.ticket, text=each.action, author=each.author, derived_from=each.premises)
+            for each in self.sent.decisions
+        ]
+        return [
+            Crossing(edge=self.edge, claim=claim, verdict=self.verdicts[claim.id])
+            for claim in [*self.sent.claims, *decisions]
+            if claim.id in self.verdicts
+        ]
 
 
 class ClosingRule(Protocol):
@@ -31,9 +43,14 @@ class Guard:
     check: EdgeCheck
     closing_rule: ClosingRule | None = None
 
+    def check_handoff(self, edge: str, hops: Mapping[str, Hop]) -> tuple[dict[str, Hop], list[Crossing]]:
+        """This is what `gate_edge` calls."""
+        hop = self.screen(hops[edge])
+        return {edge: hop}, hop.crossings()
+
     def screen(self, hop: Hop) -> Hop:
         sent = hop.sent
-        verdicts = dict(zip((note.id for note in sent.claims), self.check.check(sent.claims), strict=True))
+        verdicts = {each.claim.id: each.verdict for each in cross(hop.edge, sent.claims, self.check)}
         claims = [_with_reviews(note, verdicts[note.id]) for note in sent.claims if verdicts[note.id].passed]
         decisions = []
         for decision in sent.decisions:

@@ -20,6 +20,7 @@ from triage_swarm.agents.orchestrator import orchestrator
 from triage_swarm.agents.retrieval import retrieval
 from triage_swarm.agents.summarizer import summarizer
 from triage_swarm.agents.triage import triage
+from triage_swarm.gate import CitationsExist, MemoryStore, gate_edge
 from triage_swarm.graph.edges import EDGES, ends
 from triage_swarm.graph.guard import Guard, Hop
 from triage_swarm.graph.run import Outcome, Run, outcomes_of
@@ -70,39 +71,35 @@ def build_swarm(
             handoff = tamper(edge, handoff)
         return Hop(edge=edge, sent=handoff, delivered=handoff)
 
-    def gate_node(edge: str) -> Node:
-        return lambda state: {"hops": {edge: guards[edge].screen(state["hops"][edge])}}
-
     def report(state: SwarmState) -> SwarmState:
         return {"outcomes": outcomes_of(state["hops"], desk)}
 
     nodes = {name: agent_node(name) for name in AGENTS} | {"report": report}
-    return wire(nodes, {edge: gate_node(edge) for edge in guards})
+    return wire(nodes, guards)
 
 
-def wire(nodes: Mapping[str, Any], gates: Mapping[str, Any]) -> Swarm:
-    if unknown := set(gates) - set(EDGES):
+def wire(nodes: Mapping[str, Any], guards: Mapping[str, Guard]) -> Swarm:
+    if unknown := set(guards) - set(EDGES):
         raise ValueError(f"no such edge: {', '.join(sorted(unknown))}")
     graph: Swarm = StateGraph(SwarmState)
     for name, node in nodes.items():
         graph.add_node(name, node)
-        senders = []
-        for edge in edges_into(name):
-            sender = ends(edge)[0]
-            if edge in gates:
-                gate = f"gate_{sender}_to_{name}"
-                graph.add_node(gate, gates[edge]).add_edge(sender, gate)
-                sender = gate
-            senders.append(sender)
+        senders = [ends(edge)[0] for edge in edges_into(name)]
         # A list waits for every branch, though gates make some branches longer than others.
         graph.add_edge(senders if len(senders) > 1 else next(iter(senders), START), name)
+    for edge in EDGES:
+        if edge in guards:
+            gate_edge(graph, *ends(edge), guards[edge], key="hops")
     return graph.add_edge("report", END)
 
 
 def draw(gated_edges: Iterable[str]) -> str:
     """Return Mermaid for the wiring. Drawing runs no node, so empty ones will do."""
     idle = RunnablePassthrough[SwarmState]()
-    graph = wire(dict.fromkeys([*AGENTS, "report"], idle), dict.fromkeys(gated_edges, idle))
+    graph = wire(
+        dict.fromkeys([*AGENTS, "report"], idle),
+        dict.fromkeys(gated_edges, Guard(CitationsExist(MemoryStore([])))),
+    )
     return graph.compile().get_graph().draw_mermaid()
 
 

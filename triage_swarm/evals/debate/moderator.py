@@ -13,6 +13,7 @@ from triage_swarm.evidence.index import best_rows
 from triage_swarm.evidence.lexical import TermIndex, words
 from triage_swarm.evidence.records import Record
 from triage_swarm.gate.claims import Citation, Claim, EdgeCheck
+from triage_swarm.gate.crossing import cross
 
 RECORDS_READ = 2
 # A fact cites the records that its speaker read and with which it shares this many words.
@@ -131,10 +132,9 @@ def _turn(number: int, debater: Debater, question: str, library: Library, heard:
 def _screened(turn: Turn, gate: EdgeCheck) -> Turn:
     if turn.position == "unknown":
         return turn
-    [verdict] = gate.check(
-        [Claim(text=turn.fact, citations=tuple(Citation(source=s) for s in turn.evidence))]
-    )
-    return turn if verdict.passed else turn.model_copy(update={"blocked": verdict.reason})
+    claim = Claim(text=turn.fact, citations=tuple(Citation(source=source) for source in turn.evidence))
+    [crossing] = cross(f"{turn.debater}:panel", [claim], gate)
+    return turn if crossing.verdict.passed else turn.model_copy(update={"blocked": crossing.verdict.reason})
 
 
 def _reason_to_stop(rounds: Sequence[Sequence[Turn]], limits: Limits) -> Stop | None:

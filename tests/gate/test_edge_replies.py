@@ -1,18 +1,21 @@
+import asyncio
 import operator
 import os
 import subprocess
 import sys
 from dataclasses import dataclass, field
-from typing import Annotated, Literal, TypedDict
+from typing import Annotated, Literal, NotRequired, TypedDict
 
 import pytest
 from langchain.agents import create_agent
 from langchain_core.documents import Document
 from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, ToolMessage
+from langchain_core.retrievers import BaseRetriever
 from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import END, START, MessagesState, StateGraph, add_messages
 from langgraph.prebuilt import ToolNode, ToolRuntime, tools_condition
+from langgraph.runtime import Runtime
 from langgraph.types import Command, Send, interrupt
 from pydantic import BaseModel
 
@@ -163,6 +166,33 @@ def test_a_string_is_gated_and_repaired_through_feedback(run, replies, sent):
     assert all(f"missing: {FALSE}" in prompt[0].text for prompt in model.prompts[1:])
 
 
+@pytest.mark.parametrize(
+    "hint", [NotRequired[str], Annotated[str, "The reply"], Annotated[str | None, lambda _, new: new]]
+)
+def test_a_string_is_known_however_it_is_declared(hint):
+    app = writer(lambda _: {"answer": FALSE}, TypedDict("State", {"answer": hint}), "answer")
+    assert app.invoke({}, THREAD) == {"answer": WITHHELD}
+
+
+def test_tools_and_retrievers_that_a_sender_calls_itself_are_evidence():
+    class Shelf(BaseRetriever):
+        def _get_relevant_documents(self, query):
+            return [Document("Order B-8 is packed.")]
+
+    def write(_):
+        return {"answer": f"{tool(look_up).invoke('B-7')} {Shelf().invoke('B-8')[0].page_content}"}
+
+    assert writer(write, key="answer").invoke({}, THREAD)["answer"] == f"{FACT} Order B-8 is packed."
+
+
+def test_an_async_sender_gets_its_runtime():
+    async def write(state, runtime: Runtime):
+        return {"answer": runtime.context["say"]}
+
+    app = writer(write, key="answer")
+    assert asyncio.run(app.ainvoke(WITH_PAGE, THREAD, context={"say": TRUE}))["answer"] == TRUE
+
+
 def test_a_string_streams_once_it_has_passed():
     model = chat(FALSE, TRUE)
     app = writer(lambda state: {"answer": model.invoke(state["messages"]).text}, key="answer")
@@ -310,6 +340,7 @@ from typing import TypedDict
 from langchain.agents import create_agent
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, StateGraph
+from langgraph.runtime import Runtime
 from langgraph.types import Command
 from tests.gate.scripted import *
 from triage_swarm.gate import Citation, CitationsExist, Claim, GateMiddleware, MemoryStore, Record, gate_edge

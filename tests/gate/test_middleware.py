@@ -3,6 +3,7 @@ from uuid import uuid4
 
 import pytest
 from langchain.agents import create_agent
+from langchain.agents.middleware import HumanInTheLoopMiddleware
 from langchain.agents.structured_output import ProviderStrategy, ToolStrategy
 from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.callbacks.manager import dispatch_custom_event
@@ -267,6 +268,27 @@ def test_a_sub_agents_tool_results_count_and_its_words_do_not(run, clerk, reply,
         chat(call("ask_clerk", task="Find B-7"), reply), [sub_agent_tool(clerk)], saver=InMemorySaver()
     )
     assert [last_text(run(app, QUESTION, THREAD)) for _ in range(2)] == [sent, sent]
+
+
+@pytest.mark.parametrize("strategy", [ToolStrategy, ProviderStrategy])
+def test_a_sub_agents_structured_response_is_no_evidence(strategy):
+    def ask_clerk() -> str:
+        """Ask the clerk."""
+        found = {"text": "Friday", "confidence": 0.9}
+        reply = call("Answer", **found) if strategy is ToolStrategy else json.dumps(found)
+        clerk = create_agent(chat(reply), response_format=strategy(Answer))
+        return clerk.invoke(QUESTION)["structured_response"].model_dump_json()
+
+    assert last_text(agent(chat(call("ask_clerk"), "Friday."), [ask_clerk]).invoke(QUESTION)) == WITHHELD
+
+
+def test_it_works_beside_a_persons_approval_of_tools():
+    middleware = [HumanInTheLoopMiddleware({"look_up": True}), GateMiddleware(WordForWord())]
+    app = create_agent(
+        chat(LOOK_UP, FALSE, TRUE), [look_up], middleware=middleware, checkpointer=InMemorySaver()
+    )
+    app.invoke(QUESTION, THREAD)
+    assert last_text(app.invoke(Command(resume={"decisions": [{"type": "approve"}]}), THREAD)) == TRUE
 
 
 def test_a_sub_agents_tokens_reach_no_client():

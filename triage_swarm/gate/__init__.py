@@ -6,19 +6,20 @@ from triage_swarm.evidence.records import EvidenceStore, MemoryStore, Record
 from triage_swarm.gate.citations import CitationsExist
 from triage_swarm.gate.claims import Citation, Claim, EdgeCheck, Finding, Verdict
 from triage_swarm.gate.crossing import Crossing
-from triage_swarm.gate.edge import gate_edge
+from triage_swarm.gate.edge import HandoffCheck, gate_edge
 from triage_swarm.gate.gate import Gate
 from triage_swarm.gate.judge import Judge
 from triage_swarm.gate.llm_judge import LlmJudge
 from triage_swarm.gate.nli import NliJudge
 from triage_swarm.gate.parts import split_claim, split_sentences
-from triage_swarm.gate.replies.policy import Unsupported
+from triage_swarm.gate.replies.policy import AnswerCheck, Unsupported
 from triage_swarm.gate.versions import find_versions, parse_version
 
 if TYPE_CHECKING:
     from triage_swarm.gate.middleware import GateMiddleware
 
 __all__ = [
+    "AnswerCheck",
     "Citation",
     "CitationsExist",
     "Claim",
@@ -28,6 +29,7 @@ __all__ = [
     "Finding",
     "Gate",
     "GateMiddleware",
+    "HandoffCheck",
     "Judge",
     "LlmJudge",
     "MemoryStore",

@@ -1,7 +1,7 @@
 """Put a check on an edge of any LangGraph `StateGraph`."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, cast, get_args, runtime_checkable
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, cast, get_args, get_type_hints, runtime_checkable
 
 from triage_swarm.gate.claims import Claim, EdgeCheck
 from triage_swarm.gate.crossing import Crossing, admit_to_checkpoints, cross
@@ -100,6 +100,10 @@ def gate_edge(
             )
         return senders[0]
 
+    if on_fail != "withhold":
+        raise ValueError(
+            f"{key!r} is taken to hold claims, and `on_fail` is for replies; name their `evidence`"
+        )
     target = into or key
     appends = _has_reducer(builder, target)
     _refuse_ways_around(builder, senders, receivers, shares_key=target == key)
@@ -172,13 +176,16 @@ def _holds_messages(builder: Builder, key: str) -> bool:
         is_message = isinstance(hint, type) and issubclass(hint, BaseMessage)
         return is_message or any(map(names_a_message, get_args(hint)))
 
-    channel = builder.channels[key]
-    has_reducer = getattr(channel, "operator", None) is add_messages
-    return key == "messages" or has_reducer or names_a_message(channel.ValueType)
+    has_reducer = getattr(builder.channels[key], "operator", None) is add_messages
+    return key == "messages" or has_reducer or names_a_message(_type_of(builder, key))
 
 
 def _holds_text(builder: Builder, key: str) -> bool:
-    return builder.channels[key].ValueType in (str, str | None)
+    return _type_of(builder, key) in (str, str | None)
+
+
+def _type_of(builder: Builder, key: str) -> Any:
+    return get_type_hints(builder.state_schema).get(key)
 
 
 def _has_reducer(builder: Builder, key: str) -> bool:

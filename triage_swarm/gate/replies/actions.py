@@ -46,9 +46,9 @@ def _check_value(
         return Verdict(passed=True, reason=f"the user gave {labelled(name, value)}")
     is_found = _is_in(conversation.evidence_text, value)
     # An amount that is in the evidence may be another order's, and one that is not may be a sum.
-    owners = [other for _, other in fields if other != value and _is_an_id(other)]
-    if _as_number(value) is not None and (len(owners) == 1 or not is_found):
-        subject = f" for {owners[0]}" if len(owners) == 1 else ""
+    owners = [other for other_name, other in fields if _is_an_id(other_name, other)]
+    if _as_number(value) is not None and not _is_an_id(name, value) and (owners or not is_found):
+        subject = f" for {owners[0]}" if owners else ""
         verdict = conversation.check(f"The {name.replace('_', ' ')}{subject} is {_as_number(value):f}.")
         if any(statement.is_factual for statement in verdict.statements) or not verdict.passed:
             return verdict
@@ -59,8 +59,10 @@ def _check_value(
     return Verdict(passed=False, reason=reason, findings=(finding,))
 
 
-def _is_an_id(value: Any) -> bool:
-    return isinstance(value, str) and _as_number(value) is None and any(map(str.isdigit, value))
+def _is_an_id(name: str, value: Any) -> bool:
+    if _as_number(value) is not None:
+        return name == "id" or name.endswith(("_id", "Id"))
+    return any(map(str.isdigit, str(value)))
 
 
 def _as_number(value: Any) -> Decimal | None:

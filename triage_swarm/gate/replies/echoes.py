@@ -5,6 +5,8 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+from pydantic_core import from_json
+
 # This many words in a row, shared with what a model wrote, were copied from it.
 COPIED_RUN = 4
 _WORD = re.compile(r"[^\W_]+")
@@ -50,6 +52,14 @@ def without_writing(result: str, written: Iterable[str]) -> str:
     return _in_each_string(result, remove) if runs else result
 
 
+def as_data(text: str) -> Any:
+    """Return what the text holds as JSON, or None if it is not JSON, or is nested too deeply to walk."""
+    try:
+        return from_json(text)
+    except ValueError:
+        return None
+
+
 def _stands_apart(found: re.Match[str]) -> bool:
     text, (start, end) = found.string, found.span()
     opens = re.search(r"""(?:^|[:="'`“‘(\[\n>-])\s*$""", text[max(0, start - 20) : start])
@@ -70,9 +80,7 @@ def _in_each_string(result: str, change: Callable[[str], str]) -> str:
         # A number is kept or dropped whole.
         return value if change(str(value)) == str(value) else None
 
-    try:
-        data = json.loads(result)
-        changed = walk(data)
-    except (ValueError, RecursionError):
+    if (data := as_data(result)) is None:
         return change(result)
+    changed = walk(data)
     return result if changed == data else json.dumps(changed, ensure_ascii=False)

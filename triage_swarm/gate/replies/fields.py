@@ -13,14 +13,16 @@ def fields_of(data: Any, ignore: Collection[str] = ()) -> Iterator[tuple[str, An
         if isinstance(value, Mapping):
             for inner in value:
                 if inner not in ignore:
-                    yield from walk(inner, value[inner])
-        elif isinstance(value, list):
+                    yield from walk(str(inner), value[inner])
+        elif isinstance(value, list | tuple):
             for item in value:
                 yield from walk(name, item)
-        elif value not in (None, ""):
+        elif isinstance(value, int | float):
             yield name, value
+        elif value is not None and str(value):
+            yield name, str(value)
 
-    return walk("", to_jsonable_python(data, fallback=str))
+    return walk("", data)
 
 
 def is_prose(value: Any) -> bool:

@@ -67,10 +67,11 @@ class Review:
 
     async def arun(self) -> Reviewed:
         if self._policy.on_fail != "interrupt":
-            return self._show(await self._awrite())
-        with self._streams.hidden() as config:
-            reviewed = await self._with_a_person().ainvoke({}, config)
-        return self._show(reviewed)
+            reviewed = await self._awrite()
+        else:
+            with self._streams.hidden() as config:
+                reviewed = await self._with_a_person().ainvoke({}, config)
+        return await asyncio.to_thread(self._show, reviewed)
 
     def _write(self, _: Any = None) -> Reviewed:
         while True:

@@ -15,6 +15,7 @@ CARRIED = "gate_evidence"
 # In a source's metadata: the tool and the arguments that gave it.
 CALL = "tool_call"
 LONGEST_NAME = 5
+TITLE_CHARACTERS = 200
 
 Message = TypeVar("Message", bound=BaseMessage)
 
@@ -42,9 +43,8 @@ def tool_sources(
     text = without_writing(without_arguments(result_text(result), prose), written)
     name = result.name or "a tool"
     # A result such as "18°C" says nothing without the call that it answers.
-    title = ", ".join(labelled(field, value) for field, value in fields if value not in prose)
-    if result.status == "error":
-        title = f"The call to {name} failed. {title}"
+    asked = ", ".join(labelled(field, value) for field, value in fields if value not in prose)
+    title = f"{'Error from' if result.status == 'error' else 'Result of'} {name} ({asked[:TITLE_CHARACTERS]})"
     call = json.dumps([name, fields, result.status])
     own = Document(text, metadata={"source": name, "title": title, CALL: call})
     return [own, *(each for each in documents_in(result.artifact) if each.page_content not in text)]

@@ -1,7 +1,7 @@
-"""The usual method, to compare with: 400-token chunks, and the best chunk's entailment over 0.5."""
+"""The usual method, to compare with: 400-token chunks, and the best chunk's entailment on a large model."""
 
-MODEL = "cross-encoder/nli-deberta-v3-small"
-REVISION = "fa2804872c3b4bd748f38c0185cc85775361e735"
+MODEL = "MoritzLaurer/deberta-v3-large-zeroshot-v2.0"
+REVISION = "cf44676c28ba7312e5c5f8f8d2c22b3e0c9cdae2"
 CHUNK_TOKENS = 400
 
 
@@ -14,9 +14,12 @@ class Baseline:
 
         torch.set_num_threads(threads)
         self._tokenizer = AutoTokenizer.from_pretrained(MODEL, revision=REVISION)
-        self._model = AutoModelForSequenceClassification.from_pretrained(MODEL, revision=REVISION).eval()
+        # Its own half precision would be unfairly slow on a CPU.
+        self._model = AutoModelForSequenceClassification.from_pretrained(
+            MODEL, revision=REVISION, dtype=torch.float32
+        ).eval()
 
-    def passes(self, claim: str, evidence: str) -> bool:
+    def score(self, claim: str, evidence: str) -> float:
         import torch
 
         tokens = self._tokenizer(evidence, add_special_tokens=False, verbose=False).input_ids
@@ -28,4 +31,4 @@ class Baseline:
             with torch.inference_mode():
                 logits = self._model(**self._tokenizer(chunk, claim, return_tensors="pt")).logits[0]
             best = max(best, float(logits.softmax(0)[self._model.config.label2id["entailment"]]))
-        return best > 0.5
+        return best

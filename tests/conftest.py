@@ -40,9 +40,9 @@ def desk():
 def pytest_runtest_setup(item):
     if item.get_closest_marker("needs_models"):
         from triage_swarm.evidence.embeddings import MODEL as EMBEDDINGS
-        from triage_swarm.gate.nli import MODEL as ENTAILMENT
+        from triage_swarm.gate.nli import BASE, LARGE
 
-        if not (EMBEDDINGS.is_downloaded() and ENTAILMENT.is_downloaded()):
+        if not all(model.is_downloaded() for model in (EMBEDDINGS, BASE.model, LARGE.model)):
             pytest.skip("the local models are not downloaded; `make models` fetches them")
 
 

@@ -16,6 +16,10 @@ class HubModel(NamedTuple):
     def is_downloaded(self) -> bool:
         return all(self._cached(name) for name in self.files)
 
+    def fetch(self) -> None:
+        for name in self.files:
+            self.path(name)
+
     def path(self, name: str) -> Path:
         """Return a file of the model, downloading it on first use."""
         return self._cached(name) or self._download(name)

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from tests.gate.stand_ins import believe_everything
 from triage_swarm.cli.main import main
-from triage_swarm.gate import NliJudge
 
 TRUE, FALSE = "Version 1.2.0 added an oven lamp.", "Version 1.3.0 added an oven lamp."
 
@@ -23,7 +23,7 @@ def audit(tmp_path, capsys):
 
 @pytest.fixture
 def agreeable_judge(monkeypatch):
-    monkeypatch.setattr(NliJudge, "score", lambda self, pairs: [1.0] * len(pairs))
+    believe_everything(monkeypatch)
 
 
 def test_a_json_line_for_each_claim_and_a_report_cannot_cite_itself(audit, agreeable_judge):

@@ -2,9 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.gate.stand_ins import gate_with
 from triage_swarm.evidence.records import MemoryStore, Record
-from triage_swarm.gate import Gate
 from triage_swarm.gate.audit import audit
+from triage_swarm.gate.wording import Wording
 from triage_swarm.gate.words import stems
 
 
@@ -25,13 +26,18 @@ LAMP = "Version 1.2.0 added an oven lamp"
 
 class WordJudge:
     def score(self, pairs):
-        return [
-            float(stems(claim) - stems("version release") <= stems(evidence)) for evidence, claim in pairs
-        ]
+        return [float(self.says_yes(*pair)) for pair in pairs]
+
+    def says_yes(self, text, claim):
+        if claim == Wording.ASSERTS_NOTHING:
+            return text.endswith("?") or text.startswith(("Thanks", "We recommend", "Report"))
+        if claim == Wording.ATTRIBUTED:
+            return "customer says" in text
+        return stems(claim) - stems("version release says") <= stems(text)
 
 
 def grade(document, judge=None, **options):
-    return audit(document, RECORDS, Gate(MemoryStore(RECORDS), judge or WordJudge()), **options)
+    return audit(document, RECORDS, gate_with(judge or WordJudge(), MemoryStore(RECORDS)), **options)
 
 
 @pytest.mark.parametrize(

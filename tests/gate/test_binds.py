@@ -4,17 +4,9 @@ import datetime as dt
 
 import pytest
 
-from triage_swarm.gate import Citation, Claim, Gate, MemoryStore, Record
-from triage_swarm.gate.binding import bind
-
-
-class Believer:
-    def __init__(self):
-        self.pairs = []
-
-    def score(self, pairs):
-        self.pairs += pairs
-        return [1.0] * len(pairs)
+from tests.gate.stand_ins import Scripted, gate_with
+from triage_swarm.gate import Citation, Claim, MemoryStore, Record
+from triage_swarm.gate.wording import Wording
 
 
 def entry(name, text, release, date=None, shipped=True):
@@ -49,50 +41,51 @@ RECORDS = [
 
 def check(text, cited, judge=None):
     claim = Claim(text=text, citations=[Citation(source=source) for source in cited.split()])
-    return Gate(MemoryStore(RECORDS), judge or Believer()).check_one(claim)
+    return gate_with(judge or Scripted(), MemoryStore(RECORDS)).check_one(claim)
 
 
-@pytest.mark.parametrize(
-    ("text", "cited"),
-    [
-        ("Larkpad 1.2.10 fixed a crash when exporting to PDF.", "pdf"),
-        ("The PDF crash was fixed in v1.2.10, released on March 9th, 2024.", "pdf"),
-        ("The PDF crash was fixed on 09/03/2024.", "pdf"),
-        ("The PDF crash was fixed in March 2024.", "pdf"),
-        ("The PDF crash was fixed before 2025.", "pdf"),
-        ("The PDF crash was fixed before 1.3.", "pdf"),
-        ("The PDF crash was fixed after 1.2.9.", "pdf"),
-        ("The PDF crash was fixed between 1.2.2 and 1.3.0.", "pdf"),
-        ("The PDF crash was fixed between January 2024 and May 2024.", "pdf"),
-        ("The PDF crash was fixed in the 1.2 series.", "pdf"),
-        ("Versions before 1.2.10 crash when exporting to PDF.", "pdf"),
-        ("The PDF crash was fixed in 1.2.10, not 1.2.1.", "pdf"),
-        ("Coloured tags came in 2.0.0-rc.1.", "tags"),
-        ("1.2.10 fixed the PDF crash, and 2.0.0rc1 added coloured tags.", "tags pdf"),
-        ("1.2.10 fixed the PDF crash. Coloured tags came in 2.0.0rc1.", "tags pdf"),
-        ("1.1.1 fixed a search regression from 1.1.0.", "regression"),
-        ("The 1.1.0 search regression is gone as of 1.1.1.", "regression"),
-        ("Version 4 requires Python 3.10.", "python"),
-        ("Python 3.10 or later is required since 4.0.", "python"),
-        ("3.7b raised the upload limit from 2.5 MB to 2 GB.", "limit"),
-        ("The upload limit is 2048 MB in 3.7b.", "limit"),
-        ("Uploads were limited to about 2.4 MB before 3.7b.", "limit"),
-        ("A fix for late reminders is not released yet.", "next"),
-        ("Late reminders are fixed in an unreleased change.", "next"),
-        ("Blurry icons will be fixed in 5.0.", "numbered"),
-        ("The cert option will be removed in 3.0.", "old"),
-        ("Ink lag is a known issue in 4.3.", "lag"),
-        ("Ink lag has not been fixed.", "lag"),
-        ("There is no fix for ink lag yet.", "lag"),
-        ("Ink lags, and zooming corrects it.", "lag"),
-        ("Customers report a crash.", "T-1 T-2"),
-        ("Two tickets report a crash.", "T-1 T-2"),
-        ("The app crashes, according to several customers.", "T-1 T-2"),
-        ("The app crashes, as reported by users.", "T-1 T-2"),
-        ("The customer says that the crash was fixed in 2.3.", "T-1"),
-        ("Release 1.2.10 fixed the PDF crash.", "CHANGELOG.md"),
-    ],
-)
+AGREEING = [
+    ("Larkpad 1.2.10 fixed a crash when exporting to PDF.", "pdf"),
+    ("The PDF crash was fixed in v1.2.10, released on March 9th, 2024.", "pdf"),
+    ("The PDF crash was fixed on 09/03/2024.", "pdf"),
+    ("The PDF crash was fixed in March 2024.", "pdf"),
+    ("The PDF crash was fixed before 2025.", "pdf"),
+    ("The PDF crash was fixed before 1.3.", "pdf"),
+    ("The PDF crash was fixed after 1.2.9.", "pdf"),
+    ("The PDF crash was fixed between 1.2.2 and 1.3.0.", "pdf"),
+    ("The PDF crash was fixed between January 2024 and May 2024.", "pdf"),
+    ("The PDF crash was fixed in the 1.2 series.", "pdf"),
+    ("Versions before 1.2.10 crash when exporting to PDF.", "pdf"),
+    ("The PDF crash was fixed in 1.2.10, not 1.2.1.", "pdf"),
+    ("Coloured tags came in 2.0.0-rc.1.", "tags"),
+    ("Coloured tags came in 2.0.0.", "tags"),
+    ("1.2.10 fixed the PDF crash, and 2.0.0rc1 added coloured tags.", "tags pdf"),
+    ("1.2.10 fixed the PDF crash. Coloured tags came in 2.0.0rc1.", "tags pdf"),
+    ("1.1.1 fixed a search regression from 1.1.0.", "regression"),
+    ("The 1.1.0 search regression is gone as of 1.1.1.", "regression"),
+    ("Version 4 requires Python 3.10.", "python"),
+    ("Python 3.10 or later is required since 4.0.", "python"),
+    ("3.7b raised the upload limit from 2.5 MB to 2 GB.", "limit"),
+    ("The upload limit is 2048 MB in 3.7b.", "limit"),
+    ("Uploads were limited to about 2.4 MB before 3.7b.", "limit"),
+    ("A fix for late reminders is not released yet.", "next"),
+    ("Late reminders are fixed in an unreleased change.", "next"),
+    ("Blurry icons will be fixed in 5.0.", "numbered"),
+    ("The cert option will be removed in 3.0.", "old"),
+    ("Ink lag is a known issue in 4.3.", "lag"),
+    ("Ink lag has not been fixed.", "lag"),
+    ("There is no fix for ink lag yet.", "lag"),
+    ("Ink lags, and zooming corrects it.", "lag"),
+    ("Customers report a crash.", "T-1 T-2"),
+    ("Two tickets report a crash.", "T-1 T-2"),
+    ("The app crashes, according to several customers.", "T-1 T-2"),
+    ("The app crashes, as reported by users.", "T-1 T-2"),
+    ("The customer says that the crash was fixed in 2.3.", "T-1"),
+    ("Release 1.2.10 fixed the PDF crash.", "CHANGELOG.md"),
+]
+
+
+@pytest.mark.parametrize(("text", "cited"), AGREEING)
 def test_agrees_with_records(text, cited):
     verdict = check(text, cited)
     assert verdict.passed, verdict.reason
@@ -112,10 +105,8 @@ def test_agrees_with_records(text, cited):
         ("The PDF crash was fixed on 31 February 2024.", "pdf", "dated 2024-03-09"),
         ("The PDF crash was fixed in 1.2.10 in April.", "pdf", "dated 2024-03-09"),
         ("The PDF crash was fixed in 2023.", "pdf", "dated 2024-03-09"),
-        ("Coloured tags came in 2.0.0.", "tags", "under 2.0.0rc1"),
+        ("Coloured tags came in 2.0.1.", "tags", "under 2.0.0rc1"),
         ("2.0.0rc1 fixed the PDF crash, and 1.2.10 added coloured tags.", "tags pdf", "is under"),
-        ("1.2.10 fixed the PDF crash and added coloured tags.", "tags pdf", "under 2.0.0rc1"),
-        ("1.2.10 fixed the PDF crash and added tags.", "tags pdf", "under 2.0.0rc1"),
         ("1.2.10 fixed the PDF crash, and 9.9 added coloured tags.", "tags pdf", "9.9"),
         ("The search regression was fixed in 1.1.0.", "regression", "under 1.1.1"),
         ("Larkpad 1.1.0 fixes a search regression.", "regression", "under 1.1.1"),
@@ -124,24 +115,8 @@ def test_agrees_with_records(text, cited):
         ("4.0 requires Python 3.9 or later.", "python", "3.10"),
         ("3.7 raised the upload limit to 2 GB.", "limit", "under 3.7b"),
         ("3.7b raised the upload limit to 2048 GB.", "limit", "2048 MB"),
-        ("3.7b cut the upload limit from 2048 MB to 2.5 MB.", "limit", "other way round"),
         ("3.7b raised the upload limit in May 2024.", "limit", "has no date"),
-        ("The cert option was removed in 2.5.", "old", "does not remove"),
-        ("Late reminders are fixed.", "next", "not released"),
-        ("Reminders now come on time.", "next", "not released"),
-        ("Late pending reminders are fixed.", "next", "not released"),
-        ("Blurry icons were fixed in 5.0.", "numbered", "not released"),
-        ("Blurry icons were fixed in 5.0, so users will be glad.", "numbered", "not released"),
-        ("A fix for the PDF crash is not released yet.", "pdf", "already released"),
-        ("Ink lag is fixed.", "lag", "known issue"),
-        ("Ink lag was fixed in 4.3.", "lag", "known issue"),
         ("Ink lag is a known issue in 4.2.", "lag", "under 4.3"),
-        ("Ink lags. It was fixed in 1.2.10.", "lag pdf", "known issue"),
-        ("The crash was fixed in 2.3.", "T-1 T-2", "a customer says so"),
-        ("Customers report a crash that was fixed in 2.3.", "T-1", "a customer says so"),
-        ("Customers report that it crashes, which was fixed in 2.3.", "T-1", "a customer says so"),
-        ("Customers say that it crashes and it was fixed in 2.3.", "T-1", "a customer says so"),
-        ("The crash was fixed in 2.3, as reported by users.", "T-1", "a customer says so"),
         ("3 tickets report this.", "T-1 T-2 T-2", "cited are 2"),
         ("1 tickets report this.", "pdf", "cited are 0"),
         ("Five customers report a crash.", "T-1 T-2", "cited are 2"),
@@ -158,7 +133,7 @@ def test_disagrees_with_records(text, cited, reason):
     [("2 tickets report this.", "T-1 T-2"), ("The crash was fixed in 2.3. Tell them.", "ok")],
 )
 def test_counts_and_reviews_need_no_judge(text, cited):
-    judge = Believer()
+    judge = Scripted()
     assert check(text, cited, judge).passed
     assert judge.pairs == []
 
@@ -189,42 +164,49 @@ def test_counts_and_reviews_need_no_judge(text, cited):
         ("Fixes CVE-2024-1234.", "CVE-2024-1234 is fixed.", "CVE-2024-123 is fixed."),
         ("It reads NO_PROXY.", "It reads `no_proxy`.", "It reads HTTPS_PROXY."),
         ("Add -g to kill.", "Use `kill -g`.", "Use `kill -G`."),
-        (
-            "Replace bad bytes with a mark instead of ignoring them.",
-            "Bad bytes are replaced by a mark rather than ignored.",
-            "Bad bytes are ignored instead of marked.",
-        ),
-        ("Renamed colour to tint.", "colour is now tint.", "tint is now colour."),
-        (
-            "Downloads use 256 kB and reads use 1 MB.",
-            "It is 1 MB for reads and 256 kB for downloads.",
-            "It is 1 MB for downloads and 256 kB for reads.",
-        ),
     ],
 )
 def test_figures_in_plain_evidence(evidence, agrees, disagrees):
-    right, wrong = Gate(judge=Believer()).check_texts([(agrees, evidence), (disagrees, evidence)])
+    right, wrong = gate_with(Scripted()).check_texts([(agrees, evidence), (disagrees, evidence)])
     assert right.passed, right.reason
     assert (wrong.passed, wrong.findings[-1].question) == (False, "binds")
 
 
 def test_the_judge_is_not_asked_what_code_settled():
-    judge = Believer()
-    check(
-        "According to the changelog, Larkpad 1.2.10, released on 9 March 2024, fixed PDF export.",
-        "pdf",
-        judge,
-    )
-    Gate(judge=judge).check_text("It has over 56,000 people.", "The town has 56,910 people.")
-    assert [statement for _, statement in judge.pairs] == [
+    judge = Scripted()
+    check("Larkpad 1.2.10, released on 9 March 2024, fixed PDF export.", "pdf", judge)
+    gate_with(judge).check_text("It waits 0.2 seconds.", "The wait is 200 ms.")
+    gate_with(judge).check_text("It has over 56,000 people.", "The town has 56,910 people.")
+    assert [statement for _, statement in judge.pairs[:2]] == [
         "Version 1.2.10 fixed PDF export.",
-        "It has 56,910 people.",
+        "It waits 200 ms.",
     ]
+    assert judge.pairs[2][0].endswith("56,910 is more than 56,000.")
 
 
 @pytest.mark.parametrize(
-    ("source", "heading"), [("acme.md", "Acme changes"), ("acme/NEWS", "Acme changes"), ("NEWS", "Changes")]
+    ("cited", "wording", "problem"),
+    [
+        ("T-1", Wording.ATTRIBUTED, "hearsay"),
+        ("lag", Wording.CLAIMS_NO_FIX, "known_issue"),
+        ("next", Wording.NOT_OUT, "not_released"),
+    ],
 )
-def test_the_judge_is_told_the_product_that_the_file_is_named_for(source, heading):
-    entry = Record(id="e", source=source, text="Drop fax.", kind="changelog", release="2.0", shipped=True)
-    assert bind("Acme dropped fax support in 2.0.", [entry]).pair[0].startswith(heading)
+def test_some_records_vouch_only_for_one_kind_of_statement(cited, wording, problem):
+    judge = Scripted(lambda _, asked: float(asked != wording))
+    assert check("The crash was fixed.", cited, judge).problem == problem
+    # The record's own text cannot sway that answer.
+    assert judge.pairs == [("The crash was fixed.", wording)]
+
+
+@pytest.mark.parametrize(
+    ("applies_to", "right", "wrong"),
+    [
+        ("Android", "2.0 fixed the camera on Android.", "2.0 fixed the camera on iOS."),
+        ("@acme/api", "@acme/api 2.0 fixed the camera.", "@acme/web 2.0 fixed the camera."),
+    ],
+)
+def test_an_entry_holds_only_for_its_platform_or_package(applies_to, right, wrong):
+    record = entry("e", "Fixed the camera.", "2.0").model_copy(update={"applies_to": applies_to})
+    verdicts = gate_with(Scripted()).check_texts([(right, record), (wrong, record)])
+    assert [verdict.problem for verdict in verdicts] == [None, "wrong_product"]

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from tests.gate.stand_ins import believe_everything
 from triage_swarm.cli.main import main
 from triage_swarm.errors import UserError
 from triage_swarm.gate import NliJudge
@@ -17,7 +18,7 @@ CITED = {
 
 @pytest.fixture
 def check(tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr(NliJudge, "score", lambda self, pairs: [1.0] * len(pairs))
+    believe_everything(monkeypatch)
 
     def run(*rows, options=()):
         path = tmp_path / "claims.jsonl"
@@ -62,3 +63,17 @@ def test_a_missing_model_stops_with_its_reason(check, monkeypatch):
 
     monkeypatch.setattr(NliJudge, "score", missing)
     assert check(GOOD) == (2, [], "triage-swarm: the model is not on this machine\n")
+
+
+def test_an_answer_row_gives_its_unsupported_spans(tmp_path, capsys, monkeypatch):
+    believe_everything(monkeypatch)
+    row = {
+        "id": 1,
+        "question": "Why?",
+        "answer": "It ships. The total is $9.",
+        "evidence": {"ships": True, "total": 7},
+    }
+    (tmp_path / "answers.jsonl").write_text(json.dumps(row))
+    assert main(["check", str(tmp_path / "answers.jsonl"), "--json"]) == 1
+    shown = json.loads(capsys.readouterr().out)
+    assert (shown["unsupported_spans"], shown["problem"]) == ([[10, 26]], "wrong_figure")

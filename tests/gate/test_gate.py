@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -7,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.gate.stand_ins import Scripted, gate_with
 from triage_swarm.errors import UserError
 from triage_swarm.gate import Citation, CitationsExist, Claim, Gate, MemoryStore, Record, split_claim
 
@@ -18,15 +20,6 @@ STORE = MemoryStore(
     ]
 )
 CLAIM = Claim(text="Sync keeps local notes.", citations=[Citation(source="help.md:3")])
-
-
-class Scripted:
-    def __init__(self, answer=lambda evidence, statement: 1.0):
-        self.answer, self.pairs = answer, []
-
-    def score(self, pairs):
-        self.pairs += pairs
-        return [self.answer(*pair) for pair in pairs]
 
 
 def quoting(quote, source="help.md"):
@@ -80,8 +73,8 @@ def test_the_judge_reads_the_record_and_not_just_the_quote():
 def test_the_last_sentence_of_long_evidence_is_found_with_what_qualifies_it():
     judge = Scripted()
     evidence = "Nothing much happened. " * 5000 + "The bridge opened. However, it shut again."
-    Gate(judge=judge).check_text("The bridge opened.", evidence)
-    assert judge.pairs == [("The bridge opened. However, it shut again.", "The bridge opened.")]
+    gate_with(judge).check_text("The bridge is open.", evidence)
+    assert judge.pairs == [("The bridge opened. However, it shut again.", "The bridge is open.")]
 
 
 def test_one_false_part_blocks_and_is_named():
@@ -110,16 +103,16 @@ def test_split_claim(text, parts):
         ("It works.", "\n...", "evidence is empty"),
         ("word " * 2000, "Text.", "characters"),
         ("It works.", "word " * 500_000, "characters"),
-        ("Der Absturz wurde behoben.", "The crash was fixed.", "German"),
-        ("The crash was fixed.", "El error se corrigió en la última versión.", "Spanish"),
+        ("Der Absturz wurde behoben.", "The crash was fixed.", "another language"),
+        ("The crash was fixed.", "El error se corrigió en la última versión.", "another language"),
         ("Madrid es la capital de España.", "Madrid is the capital.", "another language"),
         ("[](link)", "Text.", "claim is empty"),
-        ("崩溃已修复", "崩溃已修复", "Chinese"),
+        ("崩溃已修复", "崩溃已经修复了", "another language"),
     ],
     ids=range(9),
 )
 def test_input_that_cannot_be_judged_blocks(claim, evidence, reason):
-    verdict = Gate(judge=Scripted()).check_text(claim, evidence)
+    verdict = gate_with(Scripted()).check_text(claim, evidence)
     assert not verdict.passed
     assert reason in verdict.reason
 
@@ -136,7 +129,7 @@ def test_a_failing_judge_blocks_and_is_asked_again(answer):
 
 
 def test_a_pair_that_breaks_the_judge_blocks_only_its_own_claim():
-    gate = Gate(judge=Scripted(lambda _, statement: float("unreadable" if "Bad" in statement else "1")))
+    gate = gate_with(Scripted(lambda _, statement: float("unreadable" if "Bad" in statement else "1")))
     verdicts = gate.check_texts([("Bad things work.", "Things work."), ("Good things work.", "Things work.")])
     assert [verdict.passed for verdict in verdicts] == [False, True]
 
@@ -156,6 +149,21 @@ def test_six_edges_at_once_judge_a_claim_once():
     with ThreadPoolExecutor(6) as pool:
         assert all(verdict.passed for verdict in pool.map(gate.check_one, claims))
     assert len(judge.pairs) == 1
+
+
+def test_parallel_edges_do_not_wait_for_each_others_judge():
+    both_are_judging = threading.Barrier(2, timeout=10)
+    gate = Gate(STORE, Scripted(lambda *_: float(both_are_judging.wait() >= 0)))
+    claims = [CLAIM, CLAIM.model_copy(update={"text": "Local notes survive a sync."})]
+    with ThreadPoolExecutor(2) as pool:
+        assert [verdict.passed for verdict in pool.map(gate.check_one, claims)] == [True, True]
+
+
+@pytest.mark.parametrize(("strictness", "passed"), [(0.3, True), (0.7, False)])
+def test_strictness_is_how_sure_the_judge_must_be(strictness, passed):
+    verdict = Gate(STORE, Scripted(lambda *_: 0.5), strictness=strictness).check_one(CLAIM)
+    assert (verdict.passed, verdict.problem) == (passed, None if passed else "unsupported")
+    assert "score" not in verdict.reason
 
 
 def test_a_record_that_changes_is_judged_afresh():
@@ -180,8 +188,9 @@ prose = st.lists(st.sampled_from(PIECES.split(" ")) | st.text(max_size=4), max_s
 
 
 @given(prose, prose)
-def test_any_text_gets_a_verdict_and_a_judges_no_is_final(claim, evidence):
-    assert not Gate(judge=Scripted(lambda *_: 0.0)).check_text(claim, evidence).passed
+def test_any_text_gets_a_verdict_and_only_its_own_words_outrank_a_judges_no(claim, evidence):
+    verdict = gate_with(Scripted(lambda *_: 0.0)).check_text(claim, evidence)
+    assert not verdict.passed or verdict.reason.startswith("the words of")
 
 
 @given(prose)

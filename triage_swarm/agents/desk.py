@@ -72,7 +72,8 @@ def open_desk(
     index_location: Location = None,
 ) -> Desk:
     by_id = {record.id: record for record in records}
-    texts = {r.id: f"{r.section}: {r.text}" if r.kind == "page" else r.text for r in records}
+    prose = [record for record in records if record.kind != "data"]
+    texts = {r.id: f"{r.section}: {r.text}" if r.kind == "page" else r.text for r in prose}
     index = Index(texts, embedder, index_location)
 
     def search(queries: Sequence[str]) -> list[list[Record]]:

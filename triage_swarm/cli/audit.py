@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from triage_swarm.cli.options import add_column_option, load_corpus, load_export
+from triage_swarm.cli.options import add_column_option, add_judge_options, load_corpus, load_export, open_gate
 from triage_swarm.cli.terminal import note, say, say_json
 from triage_swarm.errors import UserError
 
@@ -25,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="an export whose tickets are evidence too",
     )
+    add_judge_options(parser)
     add_column_option(parser)
 
 
@@ -36,7 +37,10 @@ def main(args: argparse.Namespace) -> int:
     corpus = load_corpus(args.corpus, args.document, *args.tickets)
     tickets = [ticket.as_record() for path in args.tickets for ticket in load_export(path, args).tickets]
     textless = sorted(corpus.skipped.keys() - {ticket.source for ticket in tickets})
-    claims = audit(document, corpus.records + tickets, suffix=args.document.suffix, textless=textless)
+    records = corpus.records + tickets
+    claims = audit(
+        document, records, open_gate(records, args), suffix=args.document.suffix, textless=textless
+    )
     if not claims:
         raise UserError(f"{args.document} holds no sentences to grade")
     for claim in claims:

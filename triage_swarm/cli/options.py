@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import argparse
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,6 +10,8 @@ from triage_swarm.cli.terminal import note
 if TYPE_CHECKING:
     from triage_swarm.evidence.corpus import Corpus
     from triage_swarm.evidence.exports import Export
+    from triage_swarm.evidence.records import Record
+    from triage_swarm.gate import Gate
 
 SKIPPED_ROWS_SHOWN = 20
 
@@ -35,6 +38,31 @@ def add_index_option(parser: argparse.ArgumentParser) -> None:
         metavar="DIR|URL",
         help="keep vectors in this folder or Chroma server (default: your cache folder)",
     )
+
+
+def add_judge_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--strictness",
+        type=_between_0_and_1,
+        default=0.5,
+        metavar="S",
+        help="how sure the judge must be, between 0 and 1 (default: 0.5)",
+    )
+    parser.add_argument(
+        "--judge", metavar="MODEL", help="another DeBERTa-v3 entailment model on Hugging Face"
+    )
+
+
+def open_gate(records: "list[Record]", args: argparse.Namespace) -> "Gate":
+    from triage_swarm.gate import Gate, MemoryStore, NliJudge
+
+    return Gate(MemoryStore(records), NliJudge(args.judge), strictness=args.strictness)
+
+
+def _between_0_and_1(text: str) -> float:
+    if not re.fullmatch(r"0?\.\d*[1-9]\d*", text):
+        raise argparse.ArgumentTypeError(f"expected a number between 0 and 1, such as 0.7, not {text!r}")
+    return float(text)
 
 
 def positive_number(text: str) -> int:

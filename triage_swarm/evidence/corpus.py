@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from triage_swarm.errors import UserError
+from triage_swarm.evidence import data_files
 from triage_swarm.evidence.entries import records_of
 from triage_swarm.evidence.files import read_text
 from triage_swarm.evidence.history import settle
@@ -15,6 +16,7 @@ from triage_swarm.evidence.records import Record
 
 MAX_DOCUMENT_BYTES = 16 * 2**20
 _OPENING_BYTES = 2**16
+_OUR_OWN = "it holds {} that triage-swarm wrote, which is never evidence"
 # Plain text under names such as ChangeLog.1, NEWS.Debian or 2.1.0, and AppStream's XML.
 _OTHER_TEXT_NAMES = re.compile(
     r"(changelog|changes|news|history)[.-](\d+|old|debian)|.*\d\.\d+|.*(metainfo|appdata|releases)\.xml(\.in)*",
@@ -47,10 +49,12 @@ def open_corpus(path: Path, inputs: Collection[Path] = ()) -> Corpus:
         elif any(given.exists() and file.samefile(given) for given in inputs):
             corpus.skipped[source] = "it is an input of this command"
             has_documents = True
+        elif file.suffix.lower() in data_files.SUFFIXES:
+            has_documents |= _add_data_file(corpus, file, source)
         else:
             text = _text(file)
             if kind := own_output(text):
-                corpus.skipped[source] = f"it holds {kind} that triage-swarm wrote, which is never evidence"
+                corpus.skipped[source] = _OUR_OWN.format(kind)
                 continue
             has_documents = True
             if records := _records(text, file, source):
@@ -59,9 +63,8 @@ def open_corpus(path: Path, inputs: Collection[Path] = ()) -> Corpus:
                 corpus.skipped[source] = "it has no text"
     if not has_documents:
         skipped = "".join(f"\n  skipped {source}: {reason}" for source, reason in corpus.skipped.items())
-        raise UserError(
-            f"{path} holds no documents; these are read: {', '.join(filter(None, READERS))}{skipped}"
-        )
+        suffixes = ", ".join(filter(None, [*READERS, *data_files.SUFFIXES]))
+        raise UserError(f"{path} holds no documents; these are read: {suffixes}{skipped}")
     corpus.records = settle(corpus.records)
     return corpus
 
@@ -82,9 +85,29 @@ def _why_no_document(file: Path) -> str | None:
         return "it is a link to a folder, which is not followed"
     if not file.is_file():
         return "it is a broken link, or no ordinary file"
-    if file.suffix.lower() not in READERS and not _OTHER_TEXT_NAMES.fullmatch(file.name):
+    if file.suffix.lower() not in (*READERS, *data_files.SUFFIXES) and not _OTHER_TEXT_NAMES.fullmatch(
+        file.name
+    ):
         return f"{file.suffix} files are not read"
     return None
+
+
+def _add_data_file(corpus: Corpus, file: Path, source: str) -> bool:
+    """A folder holds data for many purposes, so a file that cannot be used is skipped, and stops nothing."""
+    try:
+        text = read_text(file, data_files.MAX_BYTES)
+    except UserError as error:
+        corpus.skipped[source] = str(error)
+        return False
+    if kind := own_output(text):
+        corpus.skipped[source] = _OUR_OWN.format(kind)
+    elif not text.strip():
+        corpus.skipped[source] = "it has no text"
+    elif data_files.holds_tickets(text):
+        corpus.skipped[source] = "it looks like an export of tickets"
+    else:
+        corpus.records.append(Record(id=source, source=source, text=text, kind="data"))
+    return source not in corpus.skipped
 
 
 def _text(file: Path) -> str:

@@ -2,12 +2,14 @@
 
 import threading
 from collections.abc import Iterator, Sequence
-from typing import Any, Protocol
-
-import numpy as np
+from functools import cache
+from typing import TYPE_CHECKING, Any, Protocol
 
 from triage_swarm.hub import HubModel
 from triage_swarm.onnx_session import open_session, usable_cores
+
+if TYPE_CHECKING:
+    import numpy as np
 
 # Full precision: in the 8-bit file a text's vector depends on its batch and on the CPU.
 MODEL = HubModel(
@@ -19,30 +21,30 @@ DIMENSIONS = 384
 MAX_TOKENS = 256
 BATCH_TOKENS = 1024
 
+_loading = threading.Lock()
+
 
 class Embedder(Protocol):
     # Stored vectors are filed under this name, so it must change whenever they would.
     name: str
 
-    def embed(self, texts: Sequence[str]) -> np.ndarray:
+    def embed(self, texts: Sequence[str]) -> "np.ndarray":
         """Return one row of unit length for each text."""
 
 
 class LocalEmbedder:
-    """MiniLM in ONNX Runtime. It loads on first use, and threads may share it."""
+    """MiniLM in ONNX Runtime. It loads on first use, once in a process, and threads may share it."""
 
     name = f"{MODEL.repo}@{MODEL.revision[:12]}"
 
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._loaded: tuple[Any, Any] | None = None
+    def embed(self, texts: Sequence[str]) -> "np.ndarray":
+        import numpy as np
 
-    def embed(self, texts: Sequence[str]) -> np.ndarray:
         vectors = np.zeros((len(texts), DIMENSIONS), dtype=np.float32)
         if not texts:
             return vectors
-        with self._lock:
-            tokenizer, session = self._loaded = self._loaded or _load()
+        with _loading:
+            tokenizer, session = _load()
         tokens = [tokenizer.encode(_readable_start(text)).ids for text in texts]
         for rows in _batches([len(ids) for ids in tokens]):
             ids = np.zeros((len(rows), len(tokens[rows[-1]])), dtype=np.int64)
@@ -72,6 +74,7 @@ def _batches(lengths: Sequence[int]) -> Iterator[list[int]]:
     yield batch
 
 
+@cache
 def _load() -> tuple[Any, Any]:
     from tokenizers import Tokenizer
 

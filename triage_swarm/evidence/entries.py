@@ -4,13 +4,14 @@ import datetime as dt
 import re
 import textwrap
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 
 from triage_swarm.evidence import headings, remarks, scope
 from triage_swarm.evidence.headings import Release
 from triage_swarm.evidence.markup.blocks import Block, row_text
+from triage_swarm.evidence.markup.writing import as_markdown
 from triage_swarm.evidence.records import HeldBack, Record, RecordKind
 from triage_swarm.evidence.sections import Section, is_named_changelog, split_sections
 
@@ -43,6 +44,7 @@ class _Entry:
     # What the entry itself says, apart from its release.
     held_back: HeldBack = ""
     applies_to: str = ""
+    markup: str = ""
 
 
 def records_of(source: str, path: PurePath, blocks: Sequence[Block]) -> list[Record]:
@@ -71,6 +73,7 @@ def records_of(source: str, path: PurePath, blocks: Sequence[Block]) -> list[Rec
                 shipped=is_change and not held_back,
                 held_back=held_back,
                 applies_to=scope.joined([in_path, entry.applies_to]) if release else "",
+                markup=entry.markup,
             )
         )
     return records
@@ -92,6 +95,7 @@ def _gravest(*reasons: HeldBack) -> HeldBack:
 def _entries(path: PurePath, blocks: Sequence[Block]) -> Iterator[_Entry]:
     named = is_named_changelog(path, blocks)
     bare_headings: list[Block] = []
+    notes = {block.text.partition(":")[0]: block for block in blocks if block.text.startswith("[^")}
     for section in split_sections(path, blocks):
         if not section.known_issues:
             yield from (_within(section, row) for row in _take_release_rows(section, named))
@@ -103,13 +107,24 @@ def _entries(path: PurePath, blocks: Sequence[Block]) -> Iterator[_Entry]:
             yield from (_within(section, entry) for entry in _section_entries(section))
         elif section.blocks:
             # A heading with no text of its own, such as the page's title, leads the next passage.
-            yield from _passages("page", section.heading.text, bare_headings, section.blocks)
+            markup = _markup(section, notes)
+            for passage in _passages("page", section.heading.text, bare_headings, section.blocks):
+                yield replace(passage, markup=markup)
         elif section.has_subsections:
             bare_headings += [section.heading] if section.heading.text else []
             continue
         elif section.heading.text and not named:
             yield from _passages("page", section.heading.text, bare_headings, [section.heading])
         bare_headings = []
+
+
+def _markup(section: Section, notes: Mapping[str, Block]) -> str:
+    """Write a section out with the footnotes that it points to, wherever the page has them."""
+    markers = dict.fromkeys(re.findall(r"\[\^\w+\]", " ".join(block.text for block in section.blocks)))
+    far_notes = [
+        notes[marker] for marker in markers if marker in notes and notes[marker] not in section.blocks
+    ]
+    return as_markdown(section.path, [*section.blocks, *far_notes])
 
 
 def _within(section: Section, entry: _Entry) -> _Entry:

@@ -7,12 +7,12 @@ from typing import Literal, Protocol
 
 from pydantic import BaseModel
 
-RecordKind = Literal["changelog", "known_issue", "page", "ticket", "review"]
+RecordKind = Literal["changelog", "known_issue", "page", "data", "ticket", "review"]
 HeldBack = Literal["", "unreleased", "prerelease", "withdrawn"]
 
 
 class Record(BaseModel, frozen=True):
-    """A changelog entry, a known issue, a section of a page, a ticket, or a person's review decision."""
+    """A changelog entry, a known issue, a section of a page, a data file, a ticket, or a review decision."""
 
     id: str
     source: str
@@ -28,6 +28,8 @@ class Record(BaseModel, frozen=True):
     held_back: HeldBack = ""
     # The product, package or platform that its headings or its file limit it to, in their words.
     applies_to: str = ""
+    # The page's whole section as Markdown, which keeps the headings, lists and tables that `text` flattens.
+    markup: str = ""
 
 
 class EvidenceStore(Protocol):

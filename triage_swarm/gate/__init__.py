@@ -4,15 +4,24 @@ from typing import TYPE_CHECKING, Any
 
 from triage_swarm.evidence.records import EvidenceStore, MemoryStore, Record
 from triage_swarm.gate.citations import CitationsExist
-from triage_swarm.gate.claims import Citation, Claim, EdgeCheck, Finding, Verdict
+from triage_swarm.gate.claims import (
+    AnswerVerdict,
+    CheckedStatement,
+    Citation,
+    Claim,
+    EdgeCheck,
+    Finding,
+    Problem,
+    Verdict,
+)
 from triage_swarm.gate.crossing import Crossing
 from triage_swarm.gate.edge import HandoffCheck, gate_edge
 from triage_swarm.gate.gate import Gate
 from triage_swarm.gate.judge import Judge
 from triage_swarm.gate.llm_judge import LlmJudge
 from triage_swarm.gate.nli import NliJudge
-from triage_swarm.gate.parts import split_claim, split_sentences
 from triage_swarm.gate.replies.policy import AnswerCheck, Unsupported
+from triage_swarm.gate.sentences import split_claim, split_sentences
 from triage_swarm.gate.versions import find_versions, parse_version
 
 if TYPE_CHECKING:
@@ -20,6 +29,8 @@ if TYPE_CHECKING:
 
 __all__ = [
     "AnswerCheck",
+    "AnswerVerdict",
+    "CheckedStatement",
     "Citation",
     "CitationsExist",
     "Claim",
@@ -34,6 +45,7 @@ __all__ = [
     "LlmJudge",
     "MemoryStore",
     "NliJudge",
+    "Problem",
     "Record",
     "Unsupported",
     "Verdict",

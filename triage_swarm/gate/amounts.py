@@ -12,7 +12,7 @@ from text_to_num import text2num
 _UNITS: dict[str, dict[str, float]] = {
     "time": {
         "ns nanosecond": 1e-9, "μs microsecond": 1e-6, "ms msec millisecond": 1e-3, "s sec second": 1,
-        "min minute": 60, "h hr hour": 3600, "day": 86_400, "week": 604_800, "month": 2_629_800,
+        "min minute": 60, "h hr hour": 3600, "d day": 86_400, "week": 604_800, "month": 2_629_800,
         "yr year": 31_557_600, "decade": 315_576_000,
     },
     "data": {
@@ -27,7 +27,8 @@ _UNITS: dict[str, dict[str, float]] = {
     "mass": {"mg milligram": 1e-3, "gram": 1, "kg kilogram": 1e3, "oz ounce": 28.3495, "lb": 453.592},
     "share": {"% percent pct": 1},
     "factor": {"x × times fold": 1},
-    "dollars": {"$ usd dollar": 1, "cent": 0.01},
+    "dollars": {"$ usd dollar": 1},
+    "cents": {"cent p pence": 0.01},
     "euros": {"€ eur euro": 1},
     "pounds": {"£ gbp": 1},
 }  # fmt: skip
@@ -37,10 +38,11 @@ UNITS = {
     for names, size in units.items()
     for name in names.split()
 }
+MONEY = {"dollars", "euros", "pounds", "cents"}
 _SCALES = {"hundred": 1e2, "thousand": 1e3, "k": 1e3, "million": 1e6, "m": 1e6, "billion": 1e9, "bn": 1e9}
 _SCALES |= {"trillion": 1e12, "dozen": 12}
 _BOUNDS = {
-    "<=": "at most|no more than|not more than|within",
+    "<=": "up to|at most|no more than|not more than|within",
     ">=": "at least|no less than|no fewer than|not less than",
     ">": "more than|greater than|higher than|larger than|longer than|over|above|exceeding|in excess of",
     "<": "less than|fewer than|lower than|smaller than|shorter than|under|below",
@@ -82,7 +84,8 @@ class Amount(NamedTuple):
     low: float | None = None
 
     def comparable(self, other: "Amount") -> bool:
-        return self.measure == other.measure or not (self.measure and other.measure)
+        measures = {self.measure, other.measure}
+        return len(measures) == 1 or "" in measures or ("cents" in measures and measures <= MONEY)
 
     def in_own_unit(self, other: "Amount") -> float:
         if not (self.measure and other.measure):
@@ -96,7 +99,7 @@ class Amount(NamedTuple):
             return self.low <= (value if other.low is None else other.low) and value <= self.value
         if self.relation == "~":
             return math.isclose(value, self.value, rel_tol=0.1)
-        if self._equals(value, other):
+        if self.equals(other):
             opposed = {self.relation[0], other.relation[0]} == {"<", ">"}
             return not opposed and ("=" in self.relation or self.relation == other.relation)
         if self.relation == other.relation and "=" in self.relation:
@@ -104,7 +107,8 @@ class Amount(NamedTuple):
         direction = ">" if value > self.value else "<"
         return direction in self.relation and other.relation[0] in {direction, "=", "~"}
 
-    def _equals(self, value: float, other: "Amount") -> bool:
+    def equals(self, other: "Amount") -> bool:
+        value = self.in_own_unit(other)
         if self.size == other.size or not (self.measure and other.measure):
             return math.isclose(value, self.value)
         if self.measure == "data":

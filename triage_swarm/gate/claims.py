@@ -36,6 +36,7 @@ Problem = Literal[
     "wrong_release",
     "wrong_figure",
     "unknown_name",
+    "wrong_product",
     "not_released",
     "known_issue",
     "hearsay",
@@ -46,7 +47,15 @@ Problem = Literal[
 ]
 _PROBLEMS_OF: dict[str, tuple[Problem, ...]] = {
     "exists": ("empty", "too_large", "no_citation", "unknown_source", "misquoted"),
-    "binds": ("wrong_release", "wrong_figure", "unknown_name", "not_released", "known_issue", "hearsay"),
+    "binds": (
+        "wrong_release",
+        "wrong_figure",
+        "unknown_name",
+        "wrong_product",
+        "not_released",
+        "known_issue",
+        "hearsay",
+    ),
     "entails": ("not_english", "no_evidence", "unsupported", "judge_failed"),
 }
 
@@ -102,6 +111,11 @@ class AnswerVerdict(Verdict, frozen=True):
     statements: tuple[CheckedStatement, ...] = ()
 
     @classmethod
+    def refused(cls, no: "Blocked", answer: str) -> Self:
+        """The verdict on a reply that could not be checked at all."""
+        return cls(**dict(no.verdict()), unsupported_spans=((0, len(answer)),))
+
+    @classmethod
     def of(cls, statements: Sequence[CheckedStatement]) -> Self:
         factual = [statement.verdict for statement in statements if statement.is_factual]
         failed = [statement for statement in statements if not statement.verdict.passed]
@@ -126,10 +140,15 @@ class AnswerVerdict(Verdict, frozen=True):
 class Blocked(Exception):
     """Raised inside the gate when a question's answer is no. Callers only ever see a Verdict."""
 
-    def __init__(self, question: str, reason: str) -> None:
+    def __init__(self, problem: Problem, reason: str) -> None:
         super().__init__(reason)
-        self.question = question
-        self.reason = reason
+        self.problem, self.reason = problem, reason
+
+    def verdict(self, part: str = "", records: Sequence[Record] = ()) -> Verdict:
+        question = next(name for name, problems in _PROBLEMS_OF.items() if self.problem in problems)
+        no = Finding(question=question, passed=False, reason=self.reason, part=part, problem=self.problem)
+        findings = (*passed_findings(records)[: list(_PROBLEMS_OF).index(question)], no)
+        return Verdict(passed=False, reason=self.reason, findings=findings, records=tuple(records))
 
 
 def passed_findings(records: Sequence[Record]) -> tuple[Finding, Finding]:

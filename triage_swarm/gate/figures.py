@@ -8,13 +8,13 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from heapq import nsmallest
 from typing import NamedTuple
 
 from triage_swarm.gate.amounts import Amount, find_amounts
+from triage_swarm.gate.arithmetic import compare, explain, is_a_case, is_in_a_name, own_terms, relate, spread
 from triage_swarm.gate.claims import Blocked
 from triage_swarm.gate.dates import NO_YEAR, DateMention, date_mentions
-from triage_swarm.gate.roles import check_referents
+from triage_swarm.gate.spelling import CLOCK
 from triage_swarm.gate.versions import VersionMention, version_mentions
 from triage_swarm.gate.words import FUNCTION_WORDS, shorten, stems, words
 
@@ -22,7 +22,7 @@ _IDENTIFIER = re.compile(
     r"""(?<![\w-])(?<!\d[.~+])(?:
       `[^`\n]{1,80}` | --[a-z][\w-]* | (?<![^\s(])-[A-Za-z]\b | \#\d+\b
     | [A-Z]{2,10}(?:[-/]\d+(?:\.\d+)?)+ | [A-Za-z]{2,40}(?:\.[a-z_]{2,40}\w*)+\(\)
-    | [A-Za-z_]\w{0,60}_\w+ | [a-z]{2,40}[A-Z]\w+ | (?![vV]\d)[A-Za-z]{1,20}\d\w*
+    | [A-Za-z_]\w{0,60}_\w+ | [a-z]{2,40}[A-Z]\w+ | (?![vV]\d|[a-z]{1,2}[23]\b)[A-Za-z]{1,20}\d\w*
     )""",
     re.VERBOSE,
 )
@@ -31,12 +31,13 @@ _BOUND = re.compile(
     r"|(?P<last>between [^.;]{3,24} and))(?: the year| version| release)? $",
     re.IGNORECASE,
 )
+_SPAN_OF_DATES = re.compile(
+    r"__ ?(?:-|to|until|through) ?__|[Bb]etween _+ and __|\b[A-Z][a-z]{2}-[A-Z][a-z]{2}\b"
+)
 _RELATIONS = {"before": "<", "after": ">", "by": "<=", "first": ">=", "last": "<="}
 # Readers count "the two options" for themselves, so small number words need not be in the evidence.
 LARGEST_COUNTED = 10
 MOST_FIGURES = 40
-# Of a long text's amounts, only this many of the nearest in value are compared by their surroundings.
-NEAREST = 100
 
 
 Figure = DateMention | VersionMention | Amount
@@ -54,40 +55,85 @@ class Rewording(NamedTuple):
     text: str
 
 
-def bind_figures(statement: str, evidence: str, names: str = "") -> str:
-    """Return the statement with its figures in the evidence's words, or raise `Blocked`.
+def bind_figures(statement: str, evidence: str, names: str = "", question: str = "") -> tuple[str, list[str]]:
+    """Return the statement with its figures in the evidence's words, and any sums that explain the rest.
 
-    `names` holds what the evidence is about but does not say, such as the name of its file.
+    `names` holds what the evidence is about but does not say, such as the name of its file. `question` is
+    what the user wrote: a reply may apply the evidence to the user's own figures. Raise `Blocked` for a
+    figure that is none of these.
     """
     _check_identifiers(statement, f"{evidence} {names}")
     stated = find_figures(statement)
     if not any(stated):
-        return statement
+        return statement, []
     if len([*stated.dates, *stated.versions, *stated.amounts]) > MOST_FIGURES:
-        raise Blocked("binds", f"one sentence has over {MOST_FIGURES} figures; split it")
+        raise Blocked("too_large", f"one sentence has over {MOST_FIGURES} figures; split it")
     known = find_figures(evidence)
-    rewordings = [_bind_version(version, statement, evidence) for version in stated.versions]
-    rewordings += [_bind_date(date, statement, known, evidence) for date in stated.dates]
-    pairs = [(amount, _bind_amount(amount, statement, known.amounts, evidence)) for amount in stated.amounts]
-    bound = [(amount, source) for amount, source in pairs if source]
-    check_referents(statement, evidence, bound)
-    rewordings += [
-        Rewording(mine.start, mine.end, _wording(mine, its, statement, evidence)) for mine, its in bound
+    # In evidence, 2000 may be a price as well as a year.
+    years = [date for date in known.dates if evidence[date.start : date.end].isdigit()]
+    amounts = [
+        *known.amounts,
+        *(Amount(y.start, y.end, int(evidence[y.start : y.end]), "", 1, "=", False) for y in years),
     ]
-    return reword(statement, filter(None, rewordings))
+    amounts.sort()
+    rewordings = [_bind_version(version, statement, evidence) for version in stated.versions]
+    notes = []
+    for date in stated.dates:
+        try:
+            rewordings.append(_bind_date(date, statement, known, evidence))
+        except Blocked:
+            if not _may_be_worked_out(date, statement, known.dates, evidence):
+                raise
+            notes.append(f"The evidence does not give {statement[date.start : date.end]}.")
+    asked = find_figures(question).amounts
+    terms = own_terms(stated.amounts, statement, asked, question)
+    for amount in stated.amounts:
+        try:
+            source = _bind_amount(amount, statement, amounts, evidence)
+        except Blocked:
+            if not (working := explain(amount, terms, statement, amounts, known.dates, evidence)):
+                raise
+            notes.append(working)
+            continue
+        if source is None:
+            continue
+        if any(amount.follows_from(theirs) for theirs in asked):
+            notes.append(compare(amount, statement, amounts, evidence))
+        if (amount.relation, amount.low) == (source.relation, source.low) and amount.equals(source):
+            rewordings.append(
+                Rewording(amount.start, amount.end, _wording(amount, source, statement, evidence))
+            )
+        elif amount.low is not None:
+            notes.append(spread(amount, amounts, evidence))
+        else:
+            # 15 seats are "under 100 seats", but they are not "up to 100 seats". That is for the judge.
+            notes.append(relate(amount, statement, source, evidence))
+    return reword(statement, filter(None, rewordings)), list(filter(None, notes))
 
 
-@lru_cache(maxsize=8)
+def figure_keys(text: str) -> frozenset[str]:
+    """Name each figure by its value, so that a search for "two weeks" finds "14 days"."""
+    figures = find_figures(text)
+    amounts = [f"={each.value * each.size:.6g}" for each in figures.amounts if each.measure or each.value > 1]
+    days = [
+        f"={days.first:%m-%d}" for date in figures.dates for days in date.readings if days.first == days.last
+    ]
+    return frozenset([*amounts, *days])
+
+
+@lru_cache(maxsize=4096)
 def find_figures(text: str) -> Figures:
     """Read each stretch of digits as one kind of figure only."""
     text = _IDENTIFIER.sub(lambda match: match[0] if "`" in match[0] else "_" * len(match[0]), text)
+    # Times of day have one spelling by now, and the judge compares them.
+    text = CLOCK.sub(lambda time: "_" * len(time[0]), text)
     dates = list(date_mentions(text))
     text = _blank(text, dates)
     # "2.5" could be either. As an amount it is also compared with the evidence's versions.
     versions = [
         each
         for each in version_mentions(text)
-        if not re.fullmatch(r"\d+(\.\d+)?[kms]?", text[each.start : each.end])
+        if not re.fullmatch(r"\d+(\.\d+)?[kmps]?", text[each.start : each.end])
     ]
     return Figures(dates, versions, list(find_amounts(_blank(text, versions))))
 
@@ -122,7 +168,9 @@ def _check_identifiers(statement: str, evidence: str) -> None:
         if not found or not all(
             re.search(rf"-[A-Za-z]{{0,5}}{flag}[A-Za-z]{{0,5}}\b", evidence) for flag in flags
         ):
-            raise Blocked("binds", f"the claim names {identifier.strip('`')}, and the evidence does not")
+            raise Blocked(
+                "unknown_name", f"the claim names {identifier.strip('`')}, and the evidence does not"
+            )
 
 
 def _bind_version(stated: VersionMention, statement: str, evidence: str) -> Rewording | None:
@@ -154,10 +202,32 @@ def _bind_date(stated: DateMention, statement: str, known: Figures, evidence: st
         nearest, days = min(fitting, key=lambda pair: abs(pair[1].first - stated.readings[0].first))
         wording = f"{'on' if days.first == days.last else 'in'} {evidence[nearest.start : nearest.end]}"
         return Rewording(start, stated.end, wording) if relation in "<>" else None
+    # "After 7 October" may well follow from "free until 7 October".
+    if any(days in stated.readings for _, days in dated):
+        return None
     # A month's name or a year may be there without having been read as a date.
     if relation == "=" and re.search(rf"(?<![\w.]){re.escape(written)}\b", _blank(evidence, known.dates)):
         return None
     raise _disagreement(statement[start : stated.end], known.dates, evidence)
+
+
+def _may_be_worked_out(
+    stated: DateMention, statement: str, known: Sequence[DateMention], evidence: str
+) -> bool:
+    """A date may be part of a name, fall within a span, or add the year to the evidence's "4 July"."""
+    adds_the_year = any(
+        days.first.year == NO_YEAR and each.fits(own) and days.first.day == own.first.day
+        for each in known
+        for days in each.readings
+        for own in stated.readings
+    )
+    is_a_year = statement[stated.start : stated.end].isdigit()
+    return (
+        adds_the_year
+        or (is_a_year and is_in_a_name(statement, stated.start, evidence))
+        or is_a_case(statement, stated.start)
+        or bool(_SPAN_OF_DATES.search(_blank(evidence, known)))
+    )
 
 
 def _bind_amount(stated: Amount, statement: str, known: Sequence[Amount], evidence: str) -> Amount | None:
@@ -175,9 +245,7 @@ def _bind_amount(stated: Amount, statement: str, known: Sequence[Amount], eviden
             - distance(other)
         )
 
-    candidates = sorted(
-        nsmallest(NEAREST, filter(stated.comparable, known), distance), key=likeness, reverse=True
-    )
+    candidates = sorted(filter(stated.comparable, known), key=likeness, reverse=True)
     # A bound is true of many numbers, so only the one that it seems to be about counts, or one close to it.
     close = [
         other for other in candidates if math.isclose(stated.in_own_unit(other), stated.value, rel_tol=0.1)
@@ -185,6 +253,9 @@ def _bind_amount(stated: Amount, statement: str, known: Sequence[Amount], eviden
     for other in candidates if stated.relation in "=~" else candidates[:1] + close:
         if stated.follows_from(other) and not _other_release(written, evidence[other.start : other.end]):
             return other
+    # "Never more than $22" may well follow from "maximum: $22".
+    if stated.relation != "=" and any(stated.in_own_unit(other) == stated.value for other in candidates):
+        return None
     counted = stated.in_words and stated.value <= LARGEST_COUNTED
     rivals = [other for other in candidates if _noun(evidence, other) == _noun(statement, stated) != ""]
     is_an_article = written.lower() == "one" or written.lower().startswith(("a ", "an "))
@@ -208,15 +279,12 @@ def _written_elsewhere(number: str, evidence: str, amounts: Sequence[Amount]) ->
 
 
 def _wording(mine: Amount, theirs: Amount, statement: str, evidence: str) -> str:
-    exact = mine.relation == "=" and (mine.value, mine.low, mine.in_words) == (
-        theirs.value,
-        None,
-        theirs.in_words,
-    )
+    exact = (mine.value, mine.in_words) == (theirs.value, theirs.in_words)
     # A unit that the evidence leaves out stays in the statement, for the judge to see.
-    if exact or (mine.measure and not theirs.measure):
-        return statement[mine.start : mine.end]
-    return evidence[theirs.start : theirs.end]
+    written, its = statement[mine.start : mine.end], evidence[theirs.start : theirs.end]
+    # "A month" is more often a rate than a length of time.
+    is_an_article = written.lower() == "one" or written.lower().startswith(("a ", "an "))
+    return written if exact or is_an_article or (mine.measure and not theirs.measure) else its
 
 
 def _neighbours(text: str, amount: Amount) -> frozenset[str]:
@@ -237,4 +305,4 @@ def _blank(text: str, figures: Sequence[Figure]) -> str:
 def _disagreement(stated: str, known: Sequence[Figure], evidence: str) -> Blocked:
     written = list(dict.fromkeys(evidence[each.start : each.end] for each in known))
     has = ", ".join(written[:4]) or "no such figure"
-    return Blocked("binds", f"the claim says {shorten(stated)}, but the evidence has {has}")
+    return Blocked("wrong_figure", f"the claim says {shorten(stated)}, but the evidence has {has}")

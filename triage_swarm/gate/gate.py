@@ -1,165 +1,216 @@
-"""The evidence gate. It asks three questions of a claim, cheapest first, and blocks on the first no.
+"""The evidence gate. It asks three questions of a statement, cheapest first, and blocks on the first no.
 
-1. Exists: every citation resolves, and its quote is in the record (citations.py).
-2. Binds: every release, date, amount, count and identifier agrees with the record (binding.py).
-3. Entails: a judge finds that the record supports every part of the claim (entailment.py).
+1. Exists: every citation resolves, and every quote is in the record (citations.py).
+2. Binds: every release, date, amount and identifier agrees with the evidence (vouching.py, figures.py).
+3. Entails: a judge finds that the evidence supports what the words mean (nli.py).
+
+This file orders the work and talks to the judge. case.py does the rest, for one statement.
 """
 
-import threading
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import compress
+from typing import Any
 
-from triage_swarm.errors import UserError
-from triage_swarm.evidence.records import EvidenceStore, Record
-from triage_swarm.gate.binding import Question, bind, is_approved, pick_records
-from triage_swarm.gate.citations import places, resolve
-from triage_swarm.gate.claims import Blocked, Citation, Claim, Finding, Verdict
-from triage_swarm.gate.entailment import check_language, score_needed
+from triage_swarm.evidence.embeddings import Embedder, LocalEmbedder
+from triage_swarm.evidence.records import EvidenceStore
+from triage_swarm.gate.case import Case
+from triage_swarm.gate.citations import fold, pick_records, resolve
+from triage_swarm.gate.claims import AnswerVerdict, Blocked, CheckedStatement, Claim, Verdict
+from triage_swarm.gate.evidence import Evidence
 from triage_swarm.gate.judge import Judge
+from triage_swarm.gate.language import is_foreign
 from triage_swarm.gate.nli import NliJudge
-from triage_swarm.gate.parts import split_claim
-from triage_swarm.gate.words import shorten, tidy, words
+from triage_swarm.gate.scores import Scores
+from triage_swarm.gate.search import Search
+from triage_swarm.gate.sentences import split_claim
+from triage_swarm.gate.spelling import plain_text
+from triage_swarm.gate.statements import Statement, statements_of_claim, statements_of_reply
+from triage_swarm.gate.wording import Wording
 
 MAX_CLAIM_CHARACTERS = 5_000
-MAX_EVIDENCE_CHARACTERS = 2_000_000
-REMEMBERED_CASES = 5_000
-
-# What a claim rests on: its citations, or its evidence as plain text.
-Basis = tuple[Citation, ...] | str
-Request = tuple[str, Basis]
-
-
-@dataclass
-class _Case:
-    """One claim on its way through the questions."""
-
-    cited: list[list[Record]] = field(default_factory=list)
-    findings: list[Finding] = field(default_factory=list)
-    records: list[Record] = field(default_factory=list)
-    open_questions: list[Question] = field(default_factory=list)
-    support: list[str] = field(default_factory=list)
-    judge_failed: bool = False
-
-    def confirm(self, question: str, reason: str) -> None:
-        self.findings.append(Finding(question=question, passed=True, reason=reason))
-
-    def block(self, question: str, reason: str, part: str = "") -> None:
-        self.findings.append(Finding(question=question, passed=False, reason=reason, part=part))
-        self.open_questions.clear()
-
-    def answer(self, score: float) -> None:
-        question = self.open_questions.pop(0)
-        needed = score_needed(question)
-        source = f"{places(question.passage.records)} (score {score:.2f}, needs {needed:.2f})"
-        source += f": {shorten(question.passage.text, 300)}"
-        if score < needed:
-            self.block("entails", f"{shorten(question.part)} is not supported by {source}", question.part)
-            return
-        self.support.append(source)
-        if not self.open_questions:
-            self.confirm("entails", f"supported by {'; and by '.join(self.support)}")
-
-    def verdict(self) -> Verdict:
-        last = self.findings[-1]
-        return Verdict(
-            passed=last.passed, reason=last.reason, findings=tuple(self.findings), records=tuple(self.records)
-        )
+MAX_ANSWER_CHARACTERS = 50_000
+ASSERTS_NOTHING = Verdict(passed=True, reason="it states no fact")
 
 
 class Gate:
-    """An edge check that lets a claim cross only when its evidence supports it. Thread-safe."""
+    """Lets a claim or a reply through only when its evidence supports it. Threads may share one.
 
-    def __init__(self, store: EvidenceStore | None = None, judge: Judge | None = None) -> None:
-        self.store = store
+    `strictness`, between 0 and 1, is how sure the judge must be. `embedder` finds evidence by its meaning;
+    with a local judge it is the local one, and otherwise the search goes by words.
+    """
+
+    def __init__(
+        self,
+        store: EvidenceStore | None = None,
+        judge: Judge | None = None,
+        *,
+        strictness: float = 0.5,
+        embedder: Embedder | None = None,
+    ) -> None:
+        if not 0 < strictness < 1:
+            raise ValueError(f"strictness must be between 0 and 1, not {strictness}")
+        self.store, self.strictness = store, strictness
         self.judge: Judge = NliJudge() if judge is None else judge
-        self._closed: dict[Request, _Case] = {}
-        self._lock = threading.Lock()
+        # Whoever brings another judge has not asked for a local model to be downloaded.
+        self._search = Search(embedder or (LocalEmbedder() if isinstance(self.judge, NliJudge) else None))
+        self._scores = Scores()
 
     def check(self, claims: Sequence[Claim]) -> list[Verdict]:
-        return self._decide([(claim.text, claim.citations) for claim in claims])
+        """Check claims against the records that they cite."""
+        return self._decide([self._open_claim(claim.text, claim) for claim in claims])
 
     def check_one(self, claim: Claim) -> Verdict:
         return self.check([claim])[0]
 
-    def check_text(self, claim: str, evidence: str) -> Verdict:
-        """Check a claim against evidence given as plain text."""
+    def check_text(self, claim: str, evidence: Any) -> Verdict:
+        """Check a claim against text, JSON data, `Document`s or records, or a list of them."""
         return self.check_texts([(claim, evidence)])[0]
 
-    def check_texts(self, pairs: Sequence[tuple[str, str]]) -> list[Verdict]:
-        return self._decide([(claim, evidence) for claim, evidence in pairs])
+    def check_texts(self, pairs: Sequence[tuple[str, Any]]) -> list[Verdict]:
+        return self._decide([self._open_claim(claim, evidence) for claim, evidence in pairs])
 
     def check_parts(self, claim: Claim) -> list[tuple[str, Verdict]]:
         """Give each part a verdict of its own, where `check` stops at the first that fails."""
         parts = split_claim(claim.text) or [claim.text]
-        return list(zip(parts, self._decide([(part, claim.citations) for part in parts]), strict=True))
+        return list(zip(parts, self._decide([self._open_claim(part, claim) for part in parts]), strict=True))
 
-    def _decide(self, requests: Sequence[Request]) -> list[Verdict]:
-        # Held while judging, so that six edges which send the same claim at once wait for one answer.
-        with self._lock:
-            cases = {request: self._open(*request) for request in dict.fromkeys(requests)}
-            # One part of each claim at a time: once a part fails, the others need no judging.
-            while waiting := [case for case in cases.values() if case.open_questions]:
-                self._judge_next_part(waiting)
-            if len(self._closed) > REMEMBERED_CASES:
-                self._closed.clear()
-            self._closed |= {request: case for request, case in cases.items() if not case.judge_failed}
-            return [cases[request].verdict() for request in requests]
-
-    def _open(self, text: str, basis: Basis) -> _Case:
-        """Ask the two questions that code can answer."""
-        case, part = _Case(), ""
+    def check_answer(self, answer: str, evidence: Any, question: str | None = None) -> AnswerVerdict:
+        """Check each statement of fact in a whole reply. `question` shows only what the user said."""
+        question = " ".join(plain_text((question or "")[-MAX_CLAIM_CHARACTERS:]).split())
         try:
-            case.cited = self._find(text, basis)
-            # An earlier answer stands for as long as the records say the same.
-            if (earlier := self._closed.get((text, basis))) and earlier.cited == case.cited:
-                return earlier
-            approved = any(is_approved(text, record) for records in case.cited for record in records)
-            parts = [text] if approved else split_claim(text)
-            picks = {part: pick_records(part, case.cited) for part in parts}
-            case.records = list(dict.fromkeys(record for records in picks.values() for record in records))
-            case.confirm("exists", f"found {places(case.records)}")
-            for part, records in picks.items():
-                if question := bind(part, records):
-                    case.open_questions.append(question)
-            settled = "no figure disagrees with" if case.open_questions else "settled by"
-            case.confirm("binds", f"{settled} {places(case.records)}")
-            for question in case.open_questions:
-                part = question.part
-                check_language(question)
+            _check_size(answer, MAX_ANSWER_CHARACTERS)
+            sources = Evidence(evidence)
         except Blocked as no:
-            case.block(no.question, no.reason, part)
-        # The part most likely to fail goes first.
-        case.open_questions.sort(key=score_needed, reverse=True)
-        return case
+            return AnswerVerdict.refused(no, answer)
+        statements = statements_of_reply(answer, question)
+        factual = list(compress(statements, self.are_factual(statements)))
+        verdicts = dict(zip(factual, self.check_statements(factual, sources, question), strict=True))
+        return AnswerVerdict.of(
+            [
+                CheckedStatement(
+                    text=answer[slice(*statement.span)],
+                    span=statement.span,
+                    verdict=verdicts.get(statement, ASSERTS_NOTHING),
+                    is_factual=statement in verdicts,
+                )
+                for statement in statements
+            ]
+        )
 
-    def _find(self, text: str, basis: Basis) -> list[list[Record]]:
-        if len(text) > MAX_CLAIM_CHARACTERS:
-            raise Blocked("exists", f"the claim is over {MAX_CLAIM_CHARACTERS:,} characters; split it")
-        if not words(tidy(text)):
-            raise Blocked("exists", "the claim is empty")
-        if not isinstance(basis, str):
-            return resolve(basis, self.store)
-        if len(basis) > MAX_EVIDENCE_CHARACTERS:
-            raise Blocked("exists", f"the evidence is over {MAX_EVIDENCE_CHARACTERS:,} characters; split it")
-        if not words(tidy(basis)):
-            raise Blocked("exists", "the evidence is empty")
-        return [[Record(id="the evidence", source="", text=basis)]]
+    def check_statements(
+        self, statements: Sequence[Statement], evidence: Evidence, question: str = ""
+    ) -> list[Verdict]:
+        """Check statements of fact, each in its context. `check_answer` and `audit` both come here."""
+        cases = [_open_case(statement, evidence, question) for statement in statements]
+        self._settle(cases)
+        return [case.verdict for case in cases if case.verdict]
 
-    def _judge_next_part(self, cases: Sequence[_Case]) -> None:
-        questions = [case.open_questions[0] for case in cases]
+    def are_factual(self, statements: Sequence[Statement]) -> list[bool]:
+        """Tell statements of fact from greetings, questions and offers. In doubt, a statement is one."""
+        scores = self._scores.ask(
+            self.judge, [(each.as_said, Wording.ASSERTS_NOTHING.value) for each in statements]
+        )
+        return [
+            isinstance(score, Blocked) or score < self.strictness or is_foreign(statement.text)
+            for statement, score in zip(statements, scores, strict=True)
+        ]
+
+    def _settle(self, cases: Sequence[Case]) -> None:
+        """Give each case its verdict. The judge is asked in two batches, however many cases there are."""
+        needed = {}
+        for case in _undecided(cases):
+            with _blocking(case):
+                needed[case] = sorted(case.find(self._search))
+        asked = [(case, wording) for case, wordings in needed.items() for wording in wordings]
+        scores = self._scores.ask(
+            self.judge, [(case.statement.text, wording.value) for case, wording in asked]
+        )
+        confirmed: dict[Case, set[Wording]] = {case: set() for case in cases}
+        for (case, wording), score in zip(asked, scores, strict=True):
+            with _blocking(case):
+                confirmed[case] |= {wording} if self._is_yes(score) else set()
+
+        pairs = {}
+        for case in _undecided(cases):
+            with _blocking(case):
+                if pair := case.prepare(confirmed[case]):
+                    pairs[case] = pair
+        for case, score in zip(pairs, self._scores.ask(self.judge, list(pairs.values())), strict=True):
+            with _blocking(case):
+                case.decide(self._is_yes(score))
+
+    def _is_yes(self, score: float | Blocked) -> bool:
+        if isinstance(score, Blocked):
+            raise score
+        return score >= self.strictness
+
+    def _open_claim(self, text: str, basis: Any) -> list[Case] | Verdict:
+        """Return a case for each part of a claim. `basis` is its evidence, or the `Claim` that cites some."""
         try:
-            scores = self.judge.score([question.pair for question in questions])
-            if len(scores) != len(questions) or not all(0 <= score <= 1 for score in scores):
-                raise TypeError("it did not return one probability for each pair")
-        except UserError:
-            raise
-        except Exception as error:  # noqa: BLE001 - whatever went wrong, nothing may pass unjudged
-            for case in cases:
-                if isinstance(error, ValueError) and len(cases) > 1:
-                    self._judge_next_part([case])  # One bad pair should not block the rest.
-                else:
-                    case.block("entails", f"the judge failed: {type(error).__name__}: {error}")
-                    case.judge_failed = True
-        else:
-            for case, score in zip(cases, scores, strict=True):
-                case.answer(score)
+            _check_size(text, MAX_CLAIM_CHARACTERS)
+            statements = statements_of_claim(text)
+            if not any(fold(statement.text).strip() for statement in statements):
+                raise Blocked("empty", "the claim is empty")
+            if not isinstance(basis, Claim):
+                evidence = Evidence(basis)
+                return [_open_case(statement, evidence) for statement in statements]
+            cited = resolve(basis.citations, self.store)
+        except Blocked as no:
+            return no.verdict()
+        # A citation that names a whole file leaves the gate to search it.
+        searched = any(
+            len(records) > 1 and not c.quote.strip()
+            for c, records in zip(dict.fromkeys(basis.citations), cited, strict=True)
+        )
+        everything = list(dict.fromkeys(record for records in cited for record in records))
+        if own := [
+            record for record in everything if record.kind == "review" and fold(record.text) == fold(text)
+        ]:
+            return Verdict(passed=True, reason=f"approved in {own[0].id}", records=(own[0],))
+        return [
+            Case(each, everything if searched else pick_records(each.text, cited), cited=not searched)
+            for each in statements
+        ]
+
+    def _decide(self, claims: Sequence[list[Case] | Verdict]) -> list[Verdict]:
+        # One part of each claim at a time: once a part fails, the others need no judging.
+        waiting = [parts for parts in claims if isinstance(parts, list)]
+        while waiting:
+            self._settle([parts[0] for parts in waiting])
+            waiting = [
+                parts[1:] for parts in waiting if parts[1:] and parts[0].verdict and parts[0].verdict.passed
+            ]
+        return [
+            claim
+            if isinstance(claim, Verdict)
+            else Verdict.of_all([part.verdict for part in claim if part.verdict])
+            for claim in claims
+        ]
+
+
+def _check_size(text: str, limit: int) -> None:
+    if len(text) > limit:
+        raise Blocked("too_large", f"the text is over {limit:,} characters; split it")
+
+
+def _open_case(statement: Statement, evidence: Evidence, question: str = "") -> Case:
+    case = Case(statement, [], cited=False, question=question)
+    with _blocking(case):
+        case.records = evidence.named_by(statement.markers)
+        if not case.records:
+            raise Blocked("empty", "the evidence is empty")
+    return case
+
+
+def _undecided(cases: Sequence[Case]) -> list[Case]:
+    return [case for case in cases if case.verdict is None]
+
+
+@contextmanager
+def _blocking(case: Case) -> Iterator[None]:
+    """Turn a no, raised anywhere inside, into the case's verdict."""
+    try:
+        yield
+    except Blocked as no:
+        case.verdict = no.verdict(case.statement.text, case.records)

@@ -1,46 +1,101 @@
-"""The default judge: a local entailment model, run in int8 by ONNX Runtime."""
+"""The default judge: local entailment models, run in int8 by ONNX Runtime."""
 
+import hashlib
 import math
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TYPE_CHECKING
+from functools import cache, cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 from triage_swarm.hub import HubModel
 from triage_swarm.onnx_session import usable_cores
 
 if TYPE_CHECKING:
-    from triage_swarm.gate.model.runtime import Deberta
+    from triage_swarm.gate._onnx.runtime import Deberta
 
-MODEL = HubModel(
-    "MoritzLaurer/deberta-v3-base-zeroshot-v2.0",
-    "8e7e5af5983a0ddb1a5b45a38b129ab69e2258e8",
-    ("model.safetensors", "tokenizer.json"),
-)
-# Raise the number when model/graph.py changes what it writes.
-GRAPH_FORMAT = "int8-1"
-# The model was trained on strict logic, and doubts most fair paraphrases. These rescale its log-odds, so
-# that a score of 0.5 is about where true and false claims are equally common.
+FILES = ("model.safetensors", "tokenizer.json", "config.json")
+# Raise the number when _onnx/graph.py changes what it writes.
+GRAPH_FORMAT = "int8-2"
+# An untuned model was trained on strict logic, and doubts most fair paraphrases. These rescale its log-odds,
+# so that a score of 0.5 is about where true and false claims are equally common.
 CENTRE, SLOPE = -3.0, 0.5
+# The large model is four times as slow, so it is asked only when the first one's log-odds are this near 0.
+DOUBT = 1.2
+SECOND_OPINION_WEIGHT = 0.6
+
+
+class Reader(NamedTuple):
+    """A published model, and the small additions to its weights that training/ made."""
+
+    model: HubModel
+    tuning: Path | None = None
+
+
+BASE = Reader(
+    HubModel("MoritzLaurer/deberta-v3-base-zeroshot-v2.0", "8e7e5af5983a0ddb1a5b45a38b129ab69e2258e8", FILES),
+    Path(__file__).with_name("tuning") / "base.npz",
+)
+LARGE = Reader(
+    HubModel(
+        "MoritzLaurer/deberta-v3-large-zeroshot-v2.0", "cf44676c28ba7312e5c5f8f8d2c22b3e0c9cdae2", FILES
+    ),
+)
+
+_loading = threading.Lock()
 
 
 class NliJudge:
-    """Loads on first use. Pairs are scored one to a core, unpadded, so none affects another's score."""
+    """Loads on first use. Pairs are scored one to a core, unpadded, so none affects another's score.
 
-    name = f"{MODEL.repo}@{MODEL.revision[:8]}:{GRAPH_FORMAT}:{CENTRE},{SLOPE}"
+    `model` names any DeBERTa-v3 entailment checkpoint on Hugging Face, which is used alone, as published.
+    """
 
-    def __init__(self) -> None:
-        self._loading = threading.Lock()
-        self._model: Deberta | None = None
+    def __init__(self, model: str | None = None, revision: str = "main", second_opinion: bool = True) -> None:
+        self._first = Reader(HubModel(model, revision, FILES)) if model else BASE
+        self._second = LARGE if second_opinion and not model else None
+
+    @cached_property
+    def name(self) -> str:
+        """Changes whenever the scores would."""
+        second = f" + {_name_of(self._second)}:{DOUBT},{SECOND_OPINION_WEIGHT}" if self._second else ""
+        return _name_of(self._first) + second
 
     def score(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
-        if not pairs:
-            return []
-        from triage_swarm.gate.model.runtime import Deberta
-
-        with self._loading:
-            self._model = self._model or Deberta(MODEL, GRAPH_FORMAT)
+        if pairs and self._second:
+            _fetch(self._second.model)
         with ThreadPoolExecutor(usable_cores()) as pool:
-            return [
-                1 / (1 + math.exp(SLOPE * (CENTRE - odds))) for odds in pool.map(self._model.log_odds, pairs)
-            ]
+            return [1 / (1 + math.exp(-odds)) for odds in pool.map(self._log_odds, pairs)]
+
+    def _log_odds(self, pair: tuple[str, str]) -> float:
+        first = _ask(self._first, pair)
+        if self._second is None or abs(first) >= DOUBT:
+            return first
+        return (1 - SECOND_OPINION_WEIGHT) * first + SECOND_OPINION_WEIGHT * _ask(self._second, pair)
+
+
+def _ask(reader: Reader, pair: tuple[str, str]) -> float:
+    with _loading:
+        model = _load(reader)
+    log_odds = model.log_odds(pair)
+    return log_odds if reader.tuning else SLOPE * (log_odds - CENTRE)
+
+
+@cache
+def _fetch(model: HubModel) -> None:
+    """Download it with the first, so that no later verdict has to wait for it or fail."""
+    model.fetch()
+
+
+@cache
+def _load(reader: Reader) -> "Deberta":
+    """Every judge in a process shares one copy of each model."""
+    from triage_swarm.gate._onnx.runtime import Deberta
+
+    return Deberta(reader.model, reader.tuning, _name_of(reader))
+
+
+def _name_of(reader: Reader) -> str:
+    tuning = hashlib.sha256(reader.tuning.read_bytes()).hexdigest()[:8] if reader.tuning else "untuned"
+    return f"{reader.model.repo}@{reader.model.revision[:8]}:{GRAPH_FORMAT}:{tuning}"

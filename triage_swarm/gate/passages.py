@@ -1,97 +1,142 @@
-"""Pick the sentences of the evidence that a statement is about.
-
-Every sentence is considered, however long the evidence. The choice is by shared words, rare ones first,
-so it needs no model and is the same on every machine.
-"""
+"""Choose what the judge reads, from the related facts, and write it out under its headings."""
 
 import math
 import re
-import textwrap
-from collections import Counter
-from collections.abc import Sequence
-from functools import lru_cache
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from os.path import commonprefix
 
-from triage_swarm.evidence.records import Record
-from triage_swarm.gate.parts import split_sentences
-from triage_swarm.gate.words import stems, tidy
+from triage_swarm.gate.facts import Fact, Row
+from triage_swarm.gate.rows import across_rows
+from triage_swarm.gate.search import Match
 
-# Sizes in characters. Short text is read whole, and so is any changelog entry that is not long.
-SHORT_TEXT = 240
-LONG_ENTRY = 900
-PASSAGE = 480
-MOST_SENTENCES = 3
-# Issue numbers, commit hashes and credits, which cost the judge time and tell it nothing.
-_BOOKKEEPING = re.compile(
-    r" ?\((?:(?:pull |issues? |pr )?#?\d{3,}|#\d+|[0-9a-f]{7,40}|@[\w-]+|, | and )+\)"
-    r"|^[0-9a-f]{7}: | #\d+\.?$",
-    re.IGNORECASE,
-)
-_QUALIFIES = re.compile(
-    r"(?:however|but|except|unless|only|(?:this|that|it) (?:\w+ )?(?:not|only|no|reverted))\b", re.I
+# In characters. The judge's time grows in line with it.
+ROOM = 520
+MOST_ROOM = 1100
+# A fact that adds no new word is still shown if it scores this share of the best.
+NEARLY_AS_GOOD = 0.4
+MOST_COLUMNS_COMPARED = 2
+_LEANS_ON_PREVIOUS = re.compile(
+    r"\W*(?:\w+ ){0,2}?(?:it|its|they|their|this|that|these|those|he|his|she|her|such|however|but|except"
+    r"|unless|otherwise|only)\b",
+    re.I,
 )
 
 
-class Sentence(NamedTuple):
-    text: str
-    stems: frozenset[str]
+def choose_facts(statement: str, matches: Sequence[Match], facts: Sequence[Fact], whole: bool) -> list[Fact]:
+    """Return facts in the evidence's order, as many as there is room for. `matches` come best first."""
+    position = {fact: at for at, fact in enumerate(facts)}
+    room = MOST_ROOM * 3 // 2 if whole else min(ROOM + len(statement), MOST_ROOM)
+    chosen: dict[Fact, None] = {}
+    places: set[tuple[str, ...]] = set()
+
+    def add(fact: Fact, limit: float) -> None:
+        nonlocal room
+        size = len(fact.text) + (0 if fact.place in places else len("".join(fact.place[-2:])))
+        # A footnote is also written out in the cell that points to it.
+        is_a_repeat = fact.is_prose and any(
+            (fact.text, fact.place) == (old.text, old.place)
+            or (old.name and f"({fact.text[2:-1].strip()}" in old.text)
+            for old in chosen
+        )
+        if fact not in chosen and not is_a_repeat and (not chosen or size <= room + limit):
+            chosen[fact], room = None, room - size
+            places.add(fact.place)
+
+    needed = list(covering(matches))
+    for fact in needed:
+        add(fact, ROOM / 2)
+    for fact in needed[:2]:
+        for companion in _companions(position[fact], facts):
+            add(companion, ROOM / 4)
+    for cell in _same_columns(list(chosen), position):
+        add(cell, ROOM / 2)
+    for match in matches:
+        if (whole or match.score >= NEARLY_AS_GOOD * min(matches[0].score, 1)) and not match.fact.is_heading:
+            add(match.fact, 0)
+    # What room is left goes to the rest of the best fact's row or list.
+    if len({fact.row for fact in chosen if fact.row}) < 2:
+        anchor = next((match.fact for match in matches if match.fact.name), needed[0])
+        for other in _beside(position[anchor], facts):
+            add(other, -ROOM / 4)
+    return sorted(chosen, key=position.__getitem__)
 
 
-class Passage(NamedTuple):
-    text: str
-    records: list[Record]
-    # True when a good deal of the evidence was left out.
-    is_excerpt: bool
+def compare_columns(matches: Sequence[Match]) -> list[str]:
+    """Sum up, over all rows, the columns that the statement is most about."""
+    cells = [match.fact for match in matches if match.score >= matches[0].score / 2]
+    columns = dict.fromkeys(
+        (cell.row.table, cell.column)
+        for cell in cells
+        if cell.row and cell.column and len(cell.row.table.rows) > 1 and cell.value not in cell.row.names
+    )
+    return [across_rows(*each)[: MOST_ROOM // 2] for each in list(columns)[:MOST_COLUMNS_COMPARED]]
 
 
-def pick_passage(statement: str, records: Sequence[Record]) -> Passage:
-    pool = [(record, sentence) for record in records for sentence in _sentences(record)]
-    chosen = _choose(stems(statement), [sentence for _, sentence in pool], len(records))
-    # The next sentence may take back what this one says.
-    chosen |= {at + 1 for at in chosen if at + 1 < len(pool) and _QUALIFIES.match(pool[at + 1][1].text)}
-    picked = [pool[at] for at in sorted(chosen)]
-    text = " ".join(sentence.text for _, sentence in picked)
-    is_excerpt = sum(len(sentence.text) for _, sentence in pool) > 1.3 * len(text) + 40
-    return Passage(text, list(dict.fromkeys(record for record, _ in picked)), is_excerpt)
+def written_out(facts: Sequence[Fact], headings: bool) -> str:
+    """Headings that all the facts share come once, at the start."""
+    if not headings:
+        return " ".join(map(_ended, facts))
+    # A heading is a fact too, and need not be said twice.
+    titles = {title for fact in facts for title in fact.place}
+    facts = [fact for fact in facts if fact.text.rstrip(":.") not in titles] or facts
+    shared = tuple(commonprefix([fact.place for fact in facts if fact.place]))
+    sections: list[str] = []
+    for place, under in groupby(facts, lambda fact: fact.place[len(shared) :]):
+        said = " ".join(map(_ended, under))
+        sections.append(f"[{' > '.join(place)}] {said}" if place else f"[] {said}" if sections else said)
+    return " ".join([f"{' > '.join(shared)}:", *sections] if shared else sections)
 
 
-def _choose(wanted: frozenset[str], sentences: Sequence[Sentence], sources: int) -> set[int]:
-    if sum(len(sentence.text) for sentence in sentences) <= SHORT_TEXT:
-        return set(range(len(sentences)))
-    shared = {at: sentence.stems & wanted for at, sentence in enumerate(sentences)}
-    spread = Counter(word for found in shared.values() for word in found)
-    weight = {word: math.log(1 + len(sentences) / count) for word, count in spread.items()}
-    chosen: set[int] = set()
-    room = PASSAGE if sources == 1 else 2 * LONG_ENTRY
-
-    def gain(at: int) -> float:
-        """The weight of the words not yet covered. Of two equal sentences, the shorter wins."""
-        return math.fsum(weight[word] for word in shared[at] & wanted) / (1 + len(sentences[at].text) / 1000)
-
-    while len(chosen) < max(MOST_SENTENCES, sources):
-        fitting = [
-            at for at in shared if not chosen or (at not in chosen and len(sentences[at].text) <= room)
-        ]
-        best = max(fitting, key=gain, default=None)
-        if best is None or (chosen and not gain(best)):
-            break
-        chosen.add(best)
-        room -= len(sentences[best].text)
-        wanted = wanted - shared[best]
-    return chosen
+def _ended(fact: Fact) -> str:
+    return fact.text if fact.text[-1:] in '.!?:"' else f"{fact.text}{';' if fact.name else '.'}"
 
 
-@lru_cache(maxsize=256)
-def _sentences(record: Record) -> list[Sentence]:
-    text = tidy(record.text).replace("`", "")
-    if record.kind in {"changelog", "known_issue", "review"} and len(text) <= LONG_ENTRY:
-        pieces = [" ".join(_BOOKKEEPING.sub("", text).split())]
-    else:
-        # A line that starts in lower case is the rest of a wrapped sentence.
-        sentences = split_sentences(re.sub(r"\n *(?=[a-z])", " ", text))
-        pieces = [
-            piece
-            for each in sentences
-            for piece in ([each] if len(each) <= PASSAGE else textwrap.wrap(each, PASSAGE // 2))
-        ]
-    return [Sentence(piece if piece[-1:] in '.!?:"' else f"{piece}.", stems(piece)) for piece in pieces]
+def covering(matches: Sequence[Match]) -> Iterator[Fact]:
+    """Yield the best fact, then whichever adds most of the words that are still missing."""
+    covered: dict[str, float] = {}
+
+    def gain(match: Match) -> float:
+        new = math.fsum(max(weight - covered.get(term, 0), 0) for term, weight in match.shared.items())
+        return new * (0.5 + match.score)
+
+    best = matches[0]
+    while True:
+        yield best.fact
+        covered |= {term: max(weight, covered.get(term, 0)) for term, weight in best.shared.items()}
+        best = max(matches, key=gain)
+        if gain(best) < 0.015:
+            return
+
+
+def _companions(at: int, facts: Sequence[Fact]) -> Iterator[Fact]:
+    """Yield the sentences that say who "it" is, and the one that goes on "However"."""
+    for following in facts[at + 1 : at + 2]:
+        if (
+            following.is_prose
+            and following.group == facts[at].group
+            and _LEANS_ON_PREVIOUS.match(following.text)
+        ):
+            yield following
+    first = at
+    while first > max(at - 2, 0) and facts[first].is_prose and _LEANS_ON_PREVIOUS.match(facts[first].text):
+        first -= 1
+        yield facts[first]
+
+
+def _beside(at: int, facts: Sequence[Fact]) -> Iterator[Fact]:
+    own = facts[at]
+    if not own.is_prose:
+        nearby = facts[max(at - 12, 0) : at + 12]
+        yield from (
+            fact for fact in nearby if fact.place == own.place and (fact.name or fact.group == own.group)
+        )
+
+
+def _same_columns(chosen: Sequence[Fact], available: dict[Fact, int]) -> Iterator[Fact]:
+    """Where two rows are shown, show the same columns of both, so that neither borrows the other's value."""
+    rows: dict[Row, None] = dict.fromkeys(fact.row for fact in chosen if fact.row)
+    for fact in chosen:
+        for row in rows:
+            if fact.row and row.table is fact.row.table and (cell := row.cells.get(fact.column)) in available:
+                yield cell

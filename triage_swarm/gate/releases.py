@@ -4,7 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from packaging.version import Version
+
 from triage_swarm.evidence.records import Record
+from triage_swarm.evidence.scope import product_words
 from triage_swarm.gate.amounts import find_amounts
 from triage_swarm.gate.claims import Blocked
 from triage_swarm.gate.dates import DateMention, Days, date_mentions
@@ -14,7 +17,7 @@ from triage_swarm.gate.words import FUNCTION_WORDS, stems
 
 _CHANGED = (
     r"(?:fixe[sd]|resolve[sd]|add(?:s|ed)|introduce[sd]|remove[sd]|dropped|deprecated|shipped|landed|arrived"
-    r"|released|came|appeared|patched|corrected|addressed)"
+    r"|released|came (?:in|with)|appeared|patched|corrected|addressed)"
 )
 _BOUNDS = {
     "<=": "by|no later than|(?:or|and) (?:earlier|older|before)",
@@ -74,13 +77,16 @@ def release_objection(statement: str, record: Record, others: list[Record]) -> s
     return None
 
 
-def without_releases(statement: str, records: list[Record]) -> str:
-    """Take out the releases and dates that code has bound, so that the judge sees only what changed."""
+def without_releases(statement: str, records: list[Record]) -> tuple[str, list[str | None]]:
+    """Take out the releases and dates that code has bound. Also return the release that each stood for."""
     mentions = find_mentions(statement, records)
+    named: list[str | None] = []
     for mention in mentions:
-        if not any(_fits(mention, record) for record in records):
+        fitting = next((record for record in records if _fits(mention, record)), None)
+        if fitting is None:
             said = statement[mention.figure.start : mention.figure.end]
-            raise Blocked("binds", f"the claim says {said}, and cites no entry from then")
+            raise Blocked("wrong_release", f"the claim says {said}, and cites no entry from then")
+        named += [fitting.release] if THIS_RELEASE in mention.rewording.text else []
     text = reword(statement, [mention.rewording for mention in mentions])
     text = re.sub(
         rf"(?i)(?:the release|{THIS_RELEASE}),? (?:in |of )?{THIS_RELEASE}",
@@ -91,7 +97,14 @@ def without_releases(statement: str, records: list[Record]) -> str:
     text = re.sub(rf"(?i)\b(?:since|as of|starting (?:with|in|from)) (?={THIS_RELEASE})", "in ", text)
     if any(mention.relation in {"<", "<="} for mention in mentions):
         text = text.replace(" already", "")
-    return re.sub(r" \( ?\)| (?=[,.](?: |$))|,(?=[,.])", "", text).lstrip(", ")
+    return re.sub(r" \( ?\)| (?=[,.](?: |$))|,(?=[,.])", "", text).lstrip(", "), named
+
+
+def with_releases(statement: str, releases: list[str | None]) -> str:
+    """Put the releases back as the judge is told them. It does better when both texts use one name."""
+    for release in filter(None, releases):
+        statement = statement.replace(THIS_RELEASE, f"version {release}", 1)
+    return statement
 
 
 def find_mentions(statement: str, records: list[Record]) -> list[Mention]:
@@ -132,7 +145,9 @@ def _version_mentions(statement: str, records: list[Record], text: str) -> Itera
             and (names_our_release or not _is_credited(statement, figure, lead_in.start(), text))
         ):
             continue
-        start = lead_in.end("name") + 1 if name and not is_name else lead_in.start()
+        # The name before a release is dropped as the product's own, unless the changelog covers several.
+        may_differ = any(product_words(each.applies_to) for each in records if not each.applies_to.isalpha())
+        start = lead_in.end("name") + 1 if name and (may_differ or not is_name) else lead_in.start()
         figure = figure._replace(series=figure.series or bool(trailer["series"]))
         yield _version_mention(statement, figure, Rewording(start, trailer.end(), THIS_RELEASE), ours)
 
@@ -150,6 +165,8 @@ def _version_mention(statement: str, figure: VersionMention, span: Rewording, ou
     dates_a_change = re.search(rf"\b(?:{_CHANGED}|already|available)\b", statement, re.IGNORECASE)
     if "until" in phrase.lower() or (relation == "<" and ours and not dates_a_change):
         return Mention(figure, "=", span._replace(text=f"before {THIS_RELEASE}"))
+    if relation == ">" and ours and not dates_a_change:
+        return Mention(figure, "=", span._replace(text=f"as of {THIS_RELEASE}"))
     has_own_preposition = relation == "=" or re.search(r" (?:or|and) \w+$", phrase)
     return Mention(
         figure, relation, span if has_own_preposition else span._replace(text=f"in {THIS_RELEASE}")
@@ -212,4 +229,8 @@ def _fits(mention: Mention, record: Record) -> bool:
             Days(record.date, record.date), mention.relation
         )
     release = parse_version(record.release or "")
-    return release is not None and mention.figure.fits(release, mention.relation)
+    if release is None:
+        return False
+    # A candidate's changes come out in the final release. Until they do, vouching.py has the claim say so.
+    is_its_final = release.is_prerelease and mention.figure.fits(Version(release.base_version))
+    return (is_its_final and mention.relation == "=") or mention.figure.fits(release, mention.relation)

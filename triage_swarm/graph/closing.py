@@ -14,8 +14,9 @@ from triage_swarm.evidence.scope import WEB, platforms_in, product_words
 from triage_swarm.evidence.tickets import Ticket
 from triage_swarm.gate.claims import Verdict
 from triage_swarm.gate.judge import Judge
+from triage_swarm.gate.language import is_foreign
 from triage_swarm.gate.versions import parse_version, version_mentions
-from triage_swarm.gate.words import foreign_language, stems
+from triage_swarm.gate.words import stems
 
 SAME_FAULT = 0.5
 SHARED_WORDS = 2
@@ -122,15 +123,12 @@ class ClosingRules:
             return f"{fix.id} takes a change back, and names no fault that this mends"
         if re.search(rf"(?<![\w.-]){'#' * ticket.id.isdigit()}{re.escape(ticket.id)}\b", mended):
             return ""
-        report = " ".join(ticket.text.replace("\n", ". ", 1).split())[:TICKET_CHARACTERS]
-        if language := foreign_language(report):
-            return f"the gate reads English, and the ticket looks like {language}"
-        fault = (_SENTENCE_OF_FIXING if fix.kind == "review" else _WORDS_OF_FIXING).sub("", mended).strip()
-        # Asked two ways, because each wording lets different near misses through.
-        asked = [(f"The customer writes: {report}", f"The customer reports {fault}")]
-        score = min(self._judge.score([*asked, (report, fault[:1].upper() + fault[1:])]))
+        if is_foreign(ticket.text[:TICKET_CHARACTERS]):
+            return "the gate reads English, and the ticket looks like another language"
+        fault = _SENTENCE_OF_FIXING.sub("", mended) if fix.kind == "review" else mended
+        [score] = self._judge.score([same_fault_question(ticket.text, fault)])
         if score < SAME_FAULT:
-            return f"{fix.id} may be about another fault (score {score:.2f}): {fix.text!r}"
+            return f"{fix.id} may be about another fault: {fix.text!r}"
         return ""
 
     def _too_late(self, ticket: Ticket, fix: Record) -> str:
@@ -166,6 +164,13 @@ def _about(ticket: Ticket) -> str:
 
 def _listed(platforms: set[str]) -> str:
     return " and ".join(sorted(platforms))
+
+
+def same_fault_question(ticket: str, entry: str) -> tuple[str, str]:
+    """The default judge was tuned on this wording."""
+    report = " ".join(ticket.strip().replace("\n", ". ", 1).split())[:TICKET_CHARACTERS]
+    fault = _WORDS_OF_FIXING.sub("", entry).strip()
+    return f"A customer writes: {report}", f"The customer reports the fault that this fixes: {fault}"
 
 
 def _is_answered_by(ticket: Ticket, pages: Sequence[Record]) -> Verdict:

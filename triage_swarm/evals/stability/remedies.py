@@ -76,8 +76,7 @@ class SecondChance(Guard):
 
 
 def cite_or_withdraw(claim: str, reason: str, record: Record) -> Prompt:
-    # Without the judge's score, which would tell the model nothing and differs from one CPU to the next.
-    why = prompts.one_line(reason.partition(" (score")[0], REASON_CHARACTERS)
+    why = prompts.one_line(reason, REASON_CHARACTERS)
     return prompts.yes_or_no(
         "Your claim was blocked. Say yes to cite the record, if it says the same. Say no to withdraw.",
         [

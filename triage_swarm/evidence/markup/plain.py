@@ -87,7 +87,9 @@ class _Reader:
             self._paragraph, self._paragraph_line = [text], number
 
     def end_paragraph(self) -> None:
-        text = re.sub(r"(`+)([^`]+)\1", r"\2", " ".join(self._paragraph))
+        # Text from a PDF may set the hyphen of a broken word apart from it.
+        text = re.sub(r"(?<=[a-z]) -\n(?=[a-z])", "- ", "\n".join(self._paragraph))
+        text = re.sub(r"(`+)([^`]+)\1", r"\2", text)
         self.outline.paragraph(strike_as_typed(text), self._paragraph_line)
         self._paragraph = []
 

@@ -6,11 +6,14 @@ from typing import Literal
 from pydantic import BaseModel
 
 from triage_swarm.evidence.records import MemoryStore, Record
-from triage_swarm.gate.audit import wording
+from triage_swarm.gate.audit.clauses import clauses_of, premise_of, says_something
 from triage_swarm.gate.audit.prose import Sentence, read_sentences
-from triage_swarm.gate.audit.sources import Evidence, Sources
-from triage_swarm.gate.claims import Citation, Claim, EdgeCheck, Verdict
+from triage_swarm.gate.audit.sources import Cited, Sources
+from triage_swarm.gate.citations import resolve
+from triage_swarm.gate.claims import Blocked, Citation, Claim, EdgeCheck, Verdict
+from triage_swarm.gate.evidence import Evidence
 from triage_swarm.gate.gate import Gate
+from triage_swarm.gate.statements import Statement, history, statement_of
 
 Grade = Literal[
     "supported",
@@ -20,9 +23,8 @@ Grade = Literal[
     "not checked",
     "not a factual claim",
 ]
-_NOTHING_FOUND = Verdict(passed=False, reason="no record shares a word with it")
-# The gate blocks in these cases too, but has learnt nothing about the claim.
-_NOT_JUDGED = ("the judge failed", "the gate reads English")
+# A check other than the gate cannot search, so it is given this many of the likeliest records.
+RECORDS_CITED = 3
 
 
 class Graded(BaseModel, frozen=True):
@@ -47,13 +49,17 @@ def audit(
     textless: Collection[str] = (),
 ) -> list[Graded]:
     """Grade every sentence of `document`. `textless` names the corpus's files that gave no records."""
-    sources = Sources(records, textless)
-    grader = _Grader(sources, Gate(MemoryStore(records)) if check is None else check)
+    sources, store = Sources(records, textless), MemoryStore(records)
+    grader = _Grader(sources, store, Gate(store) if check is None else check)
+    sentences = read_sentences(document, suffix, sources.names)
+    statements = _statements(sentences)
     graded: list[Graded] = []
     previous = ""
-    for sentence in read_sentences(document, suffix, sources.names):
-        if wording.is_factual(sentence):
-            graded.append(grader.grade(sentence, previous))
+    for sentence, statement, is_factual in zip(
+        sentences, statements, grader.gate.are_factual(statements), strict=True
+    ):
+        if is_factual or (sentence.citations and not sentence.text.endswith("?")):
+            graded.append(grader.grade(sentence, statement, previous))
             previous = sentence.text
         elif sentence.is_heading:
             previous = ""
@@ -65,13 +71,28 @@ def audit(
     return graded
 
 
-class _Grader:
-    def __init__(self, sources: Sources, check: EdgeCheck) -> None:
-        self._sources, self._check = sources, check
+def _statements(sentences: Sequence[Sentence]) -> list[Statement]:
+    """Give each sentence its context, as in a reply. Nothing points back past a heading."""
+    statements: list[Statement] = []
+    section_start, lead_in = 0, ""
+    for sentence in sentences:
+        lead = lead_in if sentence.is_item else ""
+        earlier = () if sentence.is_heading else history(statements[section_start:])
+        statements.append(statement_of(sentence.text, lead, earlier)._replace(lead=lead))
+        if sentence.is_heading:
+            section_start = len(statements)
+        if not sentence.is_item:
+            lead_in = statements[-1].text if sentence.is_heading or sentence.text.endswith(":") else ""
+    return statements
 
-    def grade(self, sentence: Sentence, previous: str) -> Graded:
-        evidence = self._sources.resolve(sentence.citations)
-        grade, verdict, failed = self._weigh(wording.standing_alone(sentence.text, previous), evidence)
+
+class _Grader:
+    def __init__(self, sources: Sources, store: MemoryStore, check: EdgeCheck) -> None:
+        self._sources, self._store, self._check = sources, store, check
+        self.gate = check if isinstance(check, Gate) else Gate()
+
+    def grade(self, sentence: Sentence, statement: Statement, previous: str) -> Graded:
+        grade, verdict, failed = self._weigh(statement, self._sources.resolve(sentence.citations))
         return Graded(
             line=sentence.line,
             claim=sentence.text,
@@ -80,42 +101,48 @@ class _Grader:
             citations=sentence.citations,
             records=tuple(record.id for record in verdict.records),
             failed_parts=tuple(failed),
-            combines_claims=len(wording.parts_of(sentence.text)) > 1,
-            rests_on=wording.premise_of(sentence.text, previous),
+            combines_claims=len(clauses_of(sentence.text)) > 1,
+            rests_on=premise_of(sentence.text, previous),
         )
 
-    def _weigh(self, text: str, evidence: Evidence) -> tuple[Grade, Verdict, list[str]]:
-        if evidence.unmatched:
-            return "citation not matched", _no(f"the corpus has no {' and no '.join(evidence.unmatched)}"), []
-        whole = self._verdict(text, evidence)
+    def _weigh(self, statement: Statement, cited: Cited) -> tuple[Grade, Verdict, list[str]]:
+        if cited.unmatched:
+            return "citation not matched", _no(f"the corpus has no {' and no '.join(cited.unmatched)}"), []
+        try:
+            records = (
+                [record for found in resolve(cited.exact, self._store) for record in found]
+                if cited.exact
+                else []
+            )
+        except Blocked as no:
+            return "citation not matched", no.verdict(), []
+        records += self._sources.shortlist(f"{statement.context} {statement.text}", cited)
+        [whole] = self._verdicts([statement], records)
         if whole.passed:
             return "supported", whole, []
-        if (
-            any(found.question == "exists" and not found.passed for found in whole.findings)
-            and evidence.cited
-        ):
-            return "citation not matched", whole, []
-        if evidence.textless:
-            return "not checked", _no(f"the corpus holds no text for {', '.join(evidence.textless)}"), []
-        if whole.reason.startswith(_NOT_JUDGED):
+        if cited.textless:
+            return "not checked", _no(f"the corpus holds no text for {', '.join(cited.textless)}"), []
+        if whole.problem in ("judge_failed", "not_english", "too_large"):
             return "not checked", whole, []
-        parts = wording.parts_of(text)
-        verdicts = {part: self._verdict(part, evidence) for part in parts} if len(parts) > 1 else {}
-        if not any(verdict.passed and wording.says_something(part) for part, verdict in verdicts.items()):
+        clauses = clauses_of(statement.text)
+        parts = [statement._replace(text=clause) for clause in clauses if len(clauses) > 1]
+        verdicts = dict(zip(clauses, self._verdicts(parts, records), strict=False))
+        if not any(verdict.passed and says_something(clause) for clause, verdict in verdicts.items()):
             return "unsupported", whole, []
-        failed = [part for part, verdict in verdicts.items() if not verdict.passed]
+        failed = [clause for clause, verdict in verdicts.items() if not verdict.passed]
         reason = verdicts[failed[0]].reason if failed else f"the parts hold, but not together: {whole.reason}"
-        records = tuple(dict.fromkeys(record for verdict in verdicts.values() for record in verdict.records))
-        return "partly supported", Verdict(passed=False, reason=reason, records=records), failed or [text]
+        used = tuple(dict.fromkeys(record for verdict in verdicts.values() for record in verdict.records))
+        return (
+            "partly supported",
+            Verdict(passed=False, reason=reason, records=used),
+            failed or [statement.text],
+        )
 
-    def _verdict(self, text: str, evidence: Evidence) -> Verdict:
-        """Return the first verdict that passes, or else that of the likeliest records."""
-        verdicts = []
-        for citations in self._sources.attempts(text, evidence):
-            verdicts += self._check.check([Claim(text=text, citations=citations)])
-            if verdicts[-1].passed:
-                return verdicts[-1]
-        return verdicts[0] if verdicts else _NOTHING_FOUND
+    def _verdicts(self, statements: Sequence[Statement], records: Sequence[Record]) -> list[Verdict]:
+        if self._check is self.gate:
+            return self.gate.check_statements(statements, Evidence(records, limit=None))
+        citations = tuple(Citation(source=record.id) for record in records[:RECORDS_CITED])
+        return self._check.check([Claim(text=each.text, citations=citations) for each in statements])
 
 
 def _no(reason: str) -> Verdict:

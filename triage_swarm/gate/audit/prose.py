@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from triage_swarm.evidence.markup import read_blocks
 from triage_swarm.gate.claims import Citation
-from triage_swarm.gate.parts import split_sentences
+from triage_swarm.gate.sentences import split_sentences
 from triage_swarm.gate.words import words
 
 _LINES = r"(?::L?|#L|,? lines? )\d{1,9}(?:[-–]L?\d{1,9}|#\d+)?"
@@ -38,6 +38,7 @@ class Sentence:
     line: int
     citations: tuple[Citation, ...] = ()
     is_heading: bool = False
+    is_item: bool = False
 
 
 def read_sentences(document: str, suffix: str, names: Collection[str]) -> list[Sentence]:
@@ -45,14 +46,16 @@ def read_sentences(document: str, suffix: str, names: Collection[str]) -> list[S
     holder = _CitationHolder(names)
     sentences: list[Sentence] = []
     for block in read_blocks(holder.hold_links(document), suffix):
-        if block.kind == "code":
+        if block.kind == "code" or block.struck:
             continue
         # A citation after the full stop belongs to the sentence before it.
         text = re.sub(rf"([.!?][\"”]?) ?({_RUN})(?! [a-z])", r" \2\1", holder.hold_mentions(block.text))
         for written in split_sentences(text):
             cited = tuple(dict.fromkeys(holder.held[int(number)] for number in _HELD.findall(written)))
             if words(bare := _without_citations(written)):
-                sentences.append(Sentence(bare, block.line, cited, block.kind == "heading"))
+                sentences.append(
+                    Sentence(bare, block.line, cited, block.kind == "heading", block.kind == "item")
+                )
             elif sentences:
                 sentences[-1] = replace(sentences[-1], citations=sentences[-1].citations + cited)
     return sentences

@@ -11,19 +11,17 @@ import numpy as np
 from triage_swarm.evidence.lexical import TermIndex
 from triage_swarm.evidence.records import Record
 from triage_swarm.gate.claims import Citation
-from triage_swarm.gate.words import stems, words
 
-# Each further record that is tried is another chance for a false claim to pass.
-MOST_RECORDS_TRIED = 3
-LEAST_SHARE_OF_BEST_SCORE = 0.6
+# The gate searches by meaning too, which is slower, so it is given only the closest records in wording.
+SHORTLIST = 60
 _LINES = re.compile(r":(\d{1,9})(?:[-–]L?(\d{1,9}))?$")
 
 
 @dataclass
-class Evidence:
+class Cited:
     """What a sentence's citations come to."""
 
-    cited: list[Citation] = field(default_factory=list)
+    exact: list[Citation] = field(default_factory=list)
     # Positions of the records to search: those of a file cited as a whole, or all if nothing is cited.
     searched: list[int] | range = field(default_factory=list)
     unmatched: list[str] = field(default_factory=list)
@@ -43,12 +41,12 @@ class Sources:
         self._index = TermIndex(map(_searched_text, records))
         self.names = {*self._by_id, *self._in_file, *(PurePosixPath(source).name for source in self._in_file)}
 
-    def resolve(self, citations: Sequence[Citation]) -> Evidence:
-        evidence = Evidence() if citations else Evidence(searched=range(len(self._records)))
+    def resolve(self, citations: Sequence[Citation]) -> Cited:
+        evidence = Cited() if citations else Cited(searched=range(len(self._records)))
         for citation in citations:
             if citation.source in self._by_id:
                 has_text = self._by_id[citation.source].text.strip()
-                evidence.cited += [citation] if has_text else []
+                evidence.exact += [citation] if has_text else []
                 evidence.textless += [] if has_text else [citation.source]
             elif "://" in citation.source:
                 evidence.textless.append(citation.source)
@@ -56,18 +54,13 @@ class Sources:
                 self._resolve_place(citation, evidence)
         return evidence
 
-    def attempts(self, text: str, evidence: Evidence) -> list[tuple[Citation, ...]]:
-        """Return the sets of citations to try for `text`, the likeliest first."""
-        choices = [[record] for record in self._closest(text, evidence.searched)]
-        if choices:
-            choices.insert(1, self._cover(text, choices[0][0], evidence.searched))
-        attempts = [
-            tuple(dict.fromkeys([*evidence.cited, *(Citation(source=record.id) for record in choice)]))
-            for choice in choices or [[]]
-        ]
-        return [attempt for attempt in dict.fromkeys(attempts) if attempt]
+    def shortlist(self, text: str, evidence: Cited) -> list[Record]:
+        """Return the records worth searching for `text`, the likeliest first."""
+        among = list(evidence.searched)
+        scores = self._index.cosines(text)[among]
+        return [self._records[among[at]] for at in np.argsort(-scores, kind="stable")[:SHORTLIST]]
 
-    def _resolve_place(self, citation: Citation, evidence: Evidence) -> None:
+    def _resolve_place(self, citation: Citation, evidence: Cited) -> None:
         place = citation.source.partition("#")[0]
         source, lines = self._file(_LINES.sub("", place)), _LINES.search(place)
         positions = self._in_file[source] if source is not None else []
@@ -82,7 +75,7 @@ class Sources:
             evidence.unmatched.append(citation.source)
         elif citation.quote:
             named = self._records[positions[0]].id if lines and len(positions) == 1 else source
-            evidence.cited.append(Citation(source=named, quote=citation.quote))
+            evidence.exact.append(Citation(source=named, quote=citation.quote))
         else:
             evidence.searched = [*evidence.searched, *positions]
 
@@ -97,25 +90,6 @@ class Sources:
             if path.endswith(f"/{source.lower()}") or f"/{source.lower()}".endswith(path)
         ]
         return fitting[0] if len(fitting) == 1 else None
-
-    def _cover(self, text: str, best: Record, among: Sequence[int]) -> list[Record]:
-        """Add records for the words that `best` lacks, since a sentence may sum up several."""
-        chosen = [best]
-        while len(chosen) < MOST_RECORDS_TRIED:
-            covered = stems(" ".join(map(_searched_text, chosen)))
-            rest = [word for word in words(text) if stems(word) - covered]
-            if len(rest) < 2 or not (found := self._closest(" ".join([*rest, best.release or ""]), among)):
-                break
-            chosen.append(found[0])
-        return chosen
-
-    def _closest(self, text: str, among: Sequence[int]) -> list[Record]:
-        if not among:
-            return []
-        scores = self._index.cosines(text)[among]
-        floor = scores.max() * LEAST_SHARE_OF_BEST_SCORE
-        best = np.argsort(-scores, kind="stable")[:MOST_RECORDS_TRIED]
-        return [self._records[among[at]] for at in best if scores[at] > 0 and scores[at] >= floor]
 
 
 def _searched_text(record: Record) -> str:

@@ -1,52 +1,63 @@
 """Write a DeBERTa-v3 classifier as an int8 ONNX graph, straight from its published weights.
 
 You can skip this file: it only makes the judge fast, and spares users torch. Unlike a stock export, it
-projects the relative positions once, here, and it carries only the first token through the last layer.
+projects the relative positions once, here, and folds the tuned adapters into the weights.
 """
 
 from collections.abc import Mapping
-from typing import Any
+from pathlib import Path
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
-from onnx import TensorProto, helper, numpy_helper
+from onnx import TensorProto, external_data_helper, helper, numpy_helper
 
-HEADS, HEAD_SIZE, LAYERS = 12, 64, 12
-WIDTH = HEADS * HEAD_SIZE
-EPSILON = 1e-7
+from triage_swarm.gate._onnx.checkpoint import EPSILON, HEAD_SIZE, Checkpoint
+
 # Seven bits, because CPUs without VNNI saturate when they add products of full bytes.
 WEIGHT_RANGE = 63
+LARGE_CONSTANT_BYTES = 2**16
 
 
 class GraphWriter:
     """Each method adds nodes and returns the name of their result."""
 
-    def __init__(self, weights: Mapping[str, NDArray[Any]]) -> None:
-        self._weights = weights
+    def __init__(self, checkpoint: Checkpoint, tuning: Mapping[str, NDArray[Any]], data: BinaryIO) -> None:
+        """Large constants go straight to `data`, a file beside the graph, so that memory stays low."""
+        self._data = data
+        self._checkpoint, self._tuning = checkpoint, tuning
         self._nodes: list[Any] = []
         self._constants: list[Any] = []
 
     def model(self) -> bytes:
         """Return the graph. See `runtime.relative_positions` for its position inputs."""
         hidden = self.norm("embeddings", "deberta.embeddings.LayerNorm")
-        for layer in range(LAYERS):
-            hidden = self.layer(hidden, f"deberta.encoder.layer.{layer}", last=layer == LAYERS - 1)
+        for layer in range(self._checkpoint.layers):
+            is_last = layer == self._checkpoint.layers - 1
+            hidden = self.layer(hidden, f"deberta.encoder.layer.{layer}", is_last)
         pooled = self.op("Gelu", self.exact_dense(hidden, "pooler.dense"))
         self._nodes.append(helper.make_node("Identity", [self.exact_dense(pooled, "classifier")], ["logits"]))
         inputs = [
-            helper.make_tensor_value_info("embeddings", TensorProto.FLOAT, ["tokens", WIDTH]),
+            helper.make_tensor_value_info(
+                "embeddings", TensorProto.FLOAT, ["tokens", self._checkpoint.width]
+            ),
             helper.make_tensor_value_info("buckets", TensorProto.INT64, ["buckets"]),
-            helper.make_tensor_value_info("query_to_key", TensorProto.INT32, [HEADS, "tokens", "tokens"]),
-            helper.make_tensor_value_info("key_to_query", TensorProto.INT32, [HEADS, "tokens", "tokens"]),
+            *(
+                helper.make_tensor_value_info(
+                    name, TensorProto.INT32, [self._checkpoint.heads, "tokens", "tokens"]
+                )
+                for name in ("query_to_key", "key_to_query")
+            ),
         ]
         output = helper.make_tensor_value_info("logits", TensorProto.FLOAT, None)
         graph = helper.make_graph(self._nodes, "deberta", inputs, [output], self._constants)
         opsets = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
         return bytes(helper.make_model(graph, opset_imports=opsets, ir_version=9).SerializeToString())
 
-    def layer(self, hidden: str, name: str, last: bool) -> str:
+    def layer(self, hidden: str, name: str, is_last: bool) -> str:
         attended = self.attention(hidden, f"{name}.attention.self")
-        if last:
+        # Only the first token reaches the classifier.
+        if is_last:
             hidden, attended = (self.op("Gather", each, np.array([0])) for each in (hidden, attended))
         hidden = self.op("Add", self.dense(attended, f"{name}.attention.output.dense"), hidden)
         hidden = self.norm(hidden, f"{name}.attention.output.LayerNorm")
@@ -65,16 +76,12 @@ class GraphWriter:
             "Sum", by_content, by_key_position, self.op("Transpose", by_query_position, perm=[0, 2, 1])
         )
         mixed = self.op("MatMul", self.op("Softmax", scores, axis=-1), value)
-        return self.op("Reshape", self.op("Transpose", mixed, perm=[1, 0, 2]), np.array([-1, WIDTH]))
+        return self.op(
+            "Reshape", self.op("Transpose", mixed, perm=[1, 0, 2]), np.array([-1, self._checkpoint.width])
+        )
 
     def position_scores(self, content: str, projection: str, index: str) -> str:
-        table = self.weight("deberta.encoder.rel_embeddings.weight")
-        table = (table - table.mean(1, keepdims=True)) / np.sqrt(table.var(1, keepdims=True) + EPSILON)
-        table = table * self.weight("deberta.encoder.LayerNorm.weight") + self.weight(
-            "deberta.encoder.LayerNorm.bias"
-        )
-        table = table @ self.weight(f"{projection}.weight").T + self.weight(f"{projection}.bias")
-        in_use = self.op("Gather", table.reshape(-1, HEADS, HEAD_SIZE).transpose(1, 0, 2), "buckets", axis=1)
+        in_use = self.op("Gather", self._checkpoint.positions(projection), "buckets", axis=1)
         return self.op("GatherElements", self.against(content, in_use), index, axis=2)
 
     def against(self, left: str, right: str) -> str:
@@ -83,7 +90,9 @@ class GraphWriter:
 
     def split_heads(self, hidden: str) -> str:
         return self.op(
-            "Transpose", self.op("Reshape", hidden, np.array([-1, HEADS, HEAD_SIZE])), perm=[1, 0, 2]
+            "Transpose",
+            self.op("Reshape", hidden, np.array([-1, self._checkpoint.heads, HEAD_SIZE])),
+            perm=[1, 0, 2],
         )
 
     def dense(self, hidden: str, name: str) -> str:
@@ -105,7 +114,12 @@ class GraphWriter:
         return self.op("LayerNormalization", hidden, scale, bias, epsilon=EPSILON)
 
     def weight(self, name: str) -> NDArray[np.float32]:
-        return self._weights[name].astype(np.float32)
+        """A tuned weight either replaces the published one, or adds the product of two thin matrices."""
+        weight = np.asarray(self._tuning.get(name, self._checkpoint.weight(name)), np.float32)
+        if f"{name}.up" not in self._tuning:
+            return weight
+        up, down = (np.asarray(self._tuning[f"{name}.{part}"], np.float32) for part in ("up", "down"))
+        return weight + up @ down
 
     def op(self, kind: str, *inputs: str | NDArray[Any], **attributes: Any) -> str:
         names = [each if isinstance(each, str) else self.constant(each) for each in inputs]
@@ -114,5 +128,12 @@ class GraphWriter:
         return result
 
     def constant(self, array: NDArray[Any]) -> str:
-        self._constants.append(numpy_helper.from_array(array, f"constant_{len(self._constants)}"))
-        return str(self._constants[-1].name)
+        tensor = numpy_helper.from_array(array, f"constant_{len(self._constants)}")
+        if array.nbytes >= LARGE_CONSTANT_BYTES:
+            place = Path(self._data.name).name, self._data.tell(), array.nbytes
+            external_data_helper.set_external_data(tensor, *place)
+            self._data.write(tensor.raw_data)
+            tensor.ClearField("raw_data")
+        # A copy, since clearing a field does not free it.
+        self._constants.append(TensorProto.FromString(tensor.SerializeToString()))
+        return str(tensor.name)

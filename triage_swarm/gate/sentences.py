@@ -1,13 +1,19 @@
 """Split a claim into parts that must each hold, so that a false one cannot hide among true ones."""
 
 import re
+from collections.abc import Iterator
+from itertools import pairwise
 
 from triage_swarm.gate.words import stems, tidy
 
-_SENTENCE_END = re.compile(r"""(?<=[.!?])["')]?\s+(?=["'`(\[*-]*[A-Z0-9`])|(?<=[a-z]{2}[.!?])\s+|\n\s*""")
+# Closing quotes, emphasis and markers such as [1] stay with their sentence.
+_SENTENCE_END = re.compile(
+    r"""(?<=[.!?])["”')*]{0,3}(?: ?\[\d{1,3}\])*\s+(?=["“'`(*$£€-]*[A-Z0-9`]|\[\D)"""
+    r"|(?<=[a-z]{2}[.!?])\s+(?!\[\d)|\n\s*"
+)
 _ABBREVIATION = re.compile(
     r"(?:\b(?:[A-Z]|Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|Inc|Ltd|Co|Corp|No|Gen|Sen|Rev|Lt|Col|Sgt|vs|etc|approx|e\.g|i\.e"
-    r"|[ap]\.m|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec))\.$"
+    r"|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec))\.$"
 )
 _CLAUSE_BREAK = re.compile(r"; |,? (?:and|but) (?=(?:it|they) (?:also )?\w+ )")
 _REFERS_BACK = re.compile(
@@ -19,13 +25,19 @@ _EMPTY_ALONE = stems(
 
 
 def split_sentences(text: str) -> list[str]:
-    sentences: list[str] = []
-    start = 0
-    for end in _SENTENCE_END.finditer(text):
-        if "\n" in end[0] or not _ABBREVIATION.search(text, max(start, end.start() - 8), end.start()):
-            sentences.append(text[start : end.end()].strip())
-            start = end.end()
-    return [sentence for sentence in [*sentences, text[start:].strip()] if sentence]
+    return [text[start:end] for start, end in sentence_spans(text)]
+
+
+def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
+    ends = [
+        end.end()
+        for end in _SENTENCE_END.finditer(text)
+        if "\n" in end[0] or not _ABBREVIATION.search(text, max(0, end.start() - 8), end.start())
+    ]
+    for start, end in pairwise([0, *ends, len(text)]):
+        if sentence := text[start:end].strip():
+            first = text.index(sentence, start)
+            yield first, first + len(sentence)
 
 
 def split_claim(text: str) -> list[str]:

@@ -1,0 +1,129 @@
+"""Facts from a document. A sentence keeps its headings, and a list item the line that leads its list."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from itertools import count, groupby
+
+from triage_swarm.evidence.markup.blocks import Block
+from triage_swarm.gate.facts.data import DataReader
+from triage_swarm.gate.facts.fact import Fact, Place
+from triage_swarm.gate.facts.footnotes import read_footnotes, take_footnotes
+from triage_swarm.gate.facts.formats import read_csv, read_data
+from triage_swarm.gate.facts.tables import Grid, table_facts
+from triage_swarm.gate.facts.values import scale_named, scaled, ticks_in_words
+from triage_swarm.gate.sentences import split_sentences
+from triage_swarm.gate.spelling import plain_text
+
+LONGEST_SENTENCE = 480
+LONGEST_LEAD = 120
+# A line this short, with no full stop, is the title of what follows it.
+LONGEST_TITLE = 60
+TITLE_LEVEL = 7
+
+
+class DocumentReader:
+    def __init__(self, blocks: Sequence[Block], place: Place) -> None:
+        self._blocks = [block for block in map(_without_struck_text, blocks) if block.text]
+        self._notes = read_footnotes(self._blocks)
+        self._headings = [(-1, title) for title in place]
+        self._groups = count()
+        # The lead-in of the open list, then each open item, with their levels.
+        self._leads: list[tuple[int, str]] = []
+        self._scale_note = ""
+
+    @property
+    def _place(self) -> Place:
+        return tuple(title for _, title in (*self._headings, *self._leads))
+
+    def facts(self) -> Iterator[Fact]:
+        runs = [list(run) for _, run in groupby(self._blocks, _run_of)]
+        for run, following in zip(runs, [*runs[1:], []], strict=True):
+            kind, group = run[0].kind, next(self._groups)
+            if kind == "row":
+                yield from self._table(_grid(run), group, following)
+            elif kind == "item":
+                yield from self._list(run, group)
+            elif kind == "heading":
+                yield from self._heading(run[0], group)
+            else:
+                yield from self._paragraph(run[0], group, following)
+            if kind in ("row", "item"):
+                self._leads = []
+
+    def _heading(self, block: Block, group: int) -> Iterator[Fact]:
+        title = plain_text(block.text)[:LONGEST_SENTENCE]
+        self._leads = []
+        self._scale_note = title if scale_named(title) else self._scale_note
+        self._open_heading(title, block.level)
+        yield Fact(title, self._place[:-1], group, is_heading=True)
+
+    def _open_heading(self, title: str, level: int) -> None:
+        outer = [(rank, name) for rank, name in self._headings if rank < level and name != title]
+        self._headings = [*outer, (level, title[:LONGEST_LEAD])]
+
+    def _paragraph(self, block: Block, group: int, following: Sequence[Block]) -> Iterator[Fact]:
+        if block.kind == "code" and (data := read_data(block.text)) is not None:
+            yield from DataReader(self._groups).read(data, self._place)
+        elif block.kind == "code" and (grid := read_csv(block.text)):
+            yield from self._table(grid, group, following)
+        else:
+            sentences = list(self._sentences(block.text, group, is_prose=True))
+            yield from sentences
+            last = sentences[-1].value if sentences else ""
+            is_title = len(sentences) == 1 and len(last) <= LONGEST_TITLE and last[-1].isalnum()
+            leads_on = following and following[0].kind in ("item", "row", "code")
+            if leads_on and (is_title or last.endswith(":")):
+                self._leads = [(0, last.rstrip(":")[-LONGEST_LEAD:])]
+                return
+            if is_title and following and following[0].text.endswith(".") and ":" not in last:
+                self._open_heading(last, TITLE_LEVEL)
+        self._leads = []
+
+    def _list(self, items: Sequence[Block], group: int) -> Iterator[Fact]:
+        for item in items:
+            self._leads = [(level, lead) for level, lead in self._leads if level < item.level]
+            sentences = list(self._sentences(item.text, group, is_prose=False))
+            # An item is kept whole where it can be: its later sentences lean on its first.
+            if len(sentences) > 1 and len(item.text) <= LONGEST_SENTENCE // 2:
+                sentences = [Fact(" ".join(each.value for each in sentences), self._place, group)]
+            yield from sentences
+            self._leads += [(item.level, first.value.rstrip(":.")[:LONGEST_LEAD]) for first in sentences[:1]]
+
+    def _table(self, grid: Grid, group: int, following: Sequence[Block]) -> Iterator[Fact]:
+        below = [
+            block.text for block in following[:1] if block.kind == "paragraph" and scale_named(block.text)
+        ]
+        yield from table_facts(grid, self._place, group, self._notes, "".join(below) or self._scale_note)
+
+    def _sentences(self, text: str, group: int, is_prose: bool) -> Iterator[Fact]:
+        for written in split_sentences(text):
+            sentence, notes = take_footnotes(written, self._notes)
+            sentence = scaled(plain_text(ticks_in_words(sentence)), scale_named(self._scale_note))
+            sentence += "".join(f" ({plain_text(note)})" for note in notes if len(note) <= LONGEST_SENTENCE)
+            if len(sentence) <= LONGEST_LEAD and scale_named(sentence):
+                self._scale_note = sentence
+            is_long = len(sentence) > LONGEST_SENTENCE
+            for piece in textwrap.wrap(sentence, LONGEST_SENTENCE // 2) if is_long else [sentence]:
+                if piece:
+                    yield Fact(piece, self._place, group, is_prose=is_prose and not is_long)
+
+
+def _without_struck_text(block: Block) -> Block:
+    if not block.struck:
+        return block
+    if block.kind == "heading":
+        return Block("heading", f"No longer applies: {block.text}", block.line, block.level)
+    return Block(block.kind, block.standing, block.line, block.level)
+
+
+def _run_of(block: Block) -> object:
+    """The items of one list, or the rows of one table, make a run. Any other block stands alone."""
+    if block.kind == "row":
+        return [column for column, _ in block.cells]
+    return "list" if block.kind == "item" else id(block)
+
+
+def _grid(rows: Sequence[Block]) -> Grid:
+    header = [column for column, _ in rows[0].cells]
+    lines = [[cell for _, cell in row.cells] for row in rows]
+    return [header, *lines] if len(header) > 1 else [["", *header], *(["", *line] for line in lines)]

@@ -1,0 +1,57 @@
+"""One small thing that the evidence says, and where it stands."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from triage_swarm.gate.words import stems
+
+# The headings, lead-in or row name above a fact, outermost first.
+Place = tuple[str, ...]
+
+
+@dataclass(eq=False)
+class Table:
+    """A table, or a list of JSON objects."""
+
+    # Objects are particular things, such as orders. A document's rows are more often kinds, such as plans.
+    is_data: bool
+    rows: list["Row"] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Row:
+    table: Table
+    # What people call it, such as an id and a name. Empty where nothing tells it from its neighbours.
+    names: tuple[str, ...]
+    label: str
+    # The row of an outer table that this one is part of, as an item is of an order.
+    parent: "Row | None" = None
+    cells: dict[str, "Fact"] = field(default_factory=dict)
+
+    def with_parents(self) -> list["Row"]:
+        return [self, *self.parent.with_parents()] if self.parent else [self]
+
+
+@dataclass(eq=False)
+class Fact:
+    """A sentence, a list item, a changelog entry, or one value of a table or an object."""
+
+    value: str
+    place: Place = ()
+    # The facts of one paragraph, list or object have the same number.
+    group: int = 0
+    row: Row | None = None
+    # A value's own name, and the whole path by which it is compared with the other rows.
+    name: str = ""
+    column: str = ""
+    # True for a sentence of running text, which says the same without its heading.
+    is_prose: bool = False
+    is_heading: bool = False
+
+    @property
+    def text(self) -> str:
+        return f"{self.name}: {self.value}" if self.name else self.value
+
+    @cached_property
+    def stems(self) -> frozenset[str]:
+        return stems(self.text)

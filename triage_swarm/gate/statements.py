@@ -1,0 +1,142 @@
+"""The unit that the gate checks: one sentence, with what a reader needs in order to understand it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from triage_swarm.gate.facts.values import ticks_in_words
+from triage_swarm.gate.sentences import sentence_spans, split_claim
+from triage_swarm.gate.spelling import plain_text
+from triage_swarm.gate.words import words
+
+CONTEXT_CHARACTERS = 140
+STATEMENTS_RECALLED = 6
+_REFERS_BACK = re.compile(
+    r"\b(?:it|its|they|them|their|this|that|these|those|he|him|his|she|her|both)\b", re.I
+)
+_LINE = re.compile(
+    r"^(?P<indent>[ \t>]*)(?P<mark>#{1,6} +|[-*+•] +|\(?\d{1,3}[.)](?: +|$))?(?P<text>.*)", re.M
+)
+_TABLE_RULE = re.compile(r"[-:| ]+")
+_MARKER = re.compile(
+    r" ?(?<![\w\]])\[\^?(\d{1,3}(?:, ?\d{1,3})*)\](?!\()|(?<=[\]a-z]{2})\[\^?(\d{1,3})\]|(?<=\])\[(\d{1,3})\]"
+)
+_SOURCE_NUMBER = re.compile(
+    r"\b(passage|source|document|step)s? \d{1,2}(?:(?:, ?| ?& ?|,? and )\d{1,2})*\b", re.I
+)
+_AUTHOR_AND_YEAR = re.compile(
+    r" \([A-Z][\w'-]+(?: et al\.,?| (?:&|and) [A-Z][\w'-]+,?|,) (?:19|20)\d\d[a-z]?\)"
+)
+
+
+class Statement(NamedTuple):
+    text: str
+    # The heading or line that leads it, and the sentence that its pronouns point to. Neither is checked here.
+    context: str = ""
+    # What came before it, nearest first, ending with the user's question.
+    earlier: tuple[str, ...] = ()
+    # The numbers in its markers, such as [1].
+    markers: tuple[int, ...] = ()
+    span: tuple[int, int] = (0, 0)
+    # For an item of a list, the line that leads the list.
+    lead: str = ""
+
+    @property
+    def as_said(self) -> str:
+        """An item says something through its lead-in: "Not covered:", then "Lost items"."""
+        return f"{self.lead} {self.text}".strip()
+
+
+def statement_of(
+    written: str, lead: str, earlier: tuple[str, ...], span: tuple[int, int] = (0, 0)
+) -> Statement:
+    markers = [int(n) for found in _MARKER.findall(written) for n in re.findall(r"\d+", " ".join(found))]
+    text = _SOURCE_NUMBER.sub(r"\1", _AUTHOR_AND_YEAR.sub("", _MARKER.sub("", written)))
+    text = " ".join(plain_text(text).split())
+    previous = earlier[0] if earlier and refers_back(text) else ""
+    context = [piece[:CONTEXT_CHARACTERS] for piece in dict.fromkeys([lead, previous]) if piece]
+    return Statement(text, " ".join(context), earlier, tuple(markers), span)
+
+
+def refers_back(text: str) -> bool:
+    return bool(_REFERS_BACK.search(text))
+
+
+def history(statements: Sequence[Statement], question: str = "") -> tuple[str, ...]:
+    recent = [statement.text for statement in reversed(statements[-STATEMENTS_RECALLED:])]
+    return (*recent, question) if question else tuple(recent)
+
+
+def statements_of_claim(claim: str) -> list[Statement]:
+    statements: list[Statement] = []
+    for part in split_claim(claim):
+        statements.append(statement_of(part, "", history(statements)))
+    return statements
+
+
+def statements_of_reply(reply: str, question: str = "") -> list[Statement]:
+    """Find every sentence of a reply in Markdown or plain text: in headings, bullets and tables too."""
+    statements: list[Statement] = []
+    heading = lead_in = ""
+    for line in _lines(reply):
+        if not line.is_item:
+            lead_in = ""
+        for start, end in [(0, len(line.text))] if line.is_whole else sentence_spans(line.text):
+            span = (line.start, line.end) if line.is_whole else (line.start + start, line.start + end)
+            lead = "" if line.is_heading else (line.parent or lead_in or heading)
+            earlier = history(statements, question)
+            statement = statement_of(line.text[start:end], plain_text(lead), earlier, span)
+            if words(statement.text):
+                statements.append(
+                    statement._replace(lead=plain_text(lead) if line.is_item and not start else "")
+                )
+        if line.is_heading:
+            heading = line.text
+        elif not line.is_item and statements and statements[-1].text.endswith(":"):
+            lead_in = statements[-1].text
+    return statements
+
+
+class _Line(NamedTuple):
+    text: str
+    start: int
+    end: int
+    is_heading: bool = False
+    is_item: bool = False
+    # A table's row or a block of code, which is not cut into sentences.
+    is_whole: bool = False
+    # The item that this one is nested under.
+    parent: str = ""
+
+
+def _lines(reply: str) -> Iterator[_Line]:
+    """A Markdown parser would lose the offsets that a verdict must give."""
+    # A line that starts in lower case is the rest of a wrapped sentence.
+    reply = re.sub(
+        r"(?<=[\w,])\r?\n(?= *[a-z]+\b[^:|\n]{0,20}(?:[ ,.]|$))", lambda gap: " " * len(gap[0]), reply
+    )
+    columns: list[str] = []
+    items: list[tuple[int, str]] = []
+    for found in _LINE.finditer(reply):
+        text, mark = found["text"].rstrip(), found["mark"] or ""
+        line = _Line(text, found.start("text"), found.start("text") + len(text))
+        cells = [cell.strip() for cell in text.strip("|").split("|")]
+        if not text or text.startswith("```") or _TABLE_RULE.fullmatch(text):
+            columns = columns if "|" in text else []
+        elif len(cells) > 1 and columns:
+            said = "; ".join(
+                f"{name}: {cell}".lstrip(": ") for name, cell in zip(columns, cells, strict=False)
+            )
+            yield line._replace(text=ticks_in_words(said), is_item=True, is_whole=True)
+        elif len(cells) > 1 and re.match(r"\s*[-:| ]{3,}\r?$", reply[found.end() :][:400], re.M):
+            columns = cells
+        elif mark.startswith("#") or (not mark and re.fullmatch(r"\*\*[^*]{1,80}\*\*:?", text)):
+            items = []
+            yield line._replace(is_heading=True)
+        else:
+            indent = len(found["indent"])
+            # Bullets under a numbered item are often not indented.
+            depth = 2 * indent + (0 if mark[:1].isdigit() else 1)
+            items = [item for item in items if item[0] < depth and (mark or indent)]
+            yield line._replace(is_item=bool(mark or indent), parent=items[-1][1] if items else "")
+            items += [(depth, text)] if mark else []

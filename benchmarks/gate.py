@@ -33,7 +33,7 @@ from benchmarks.gate_tables import (
 )
 from triage_swarm.cli.check import check_rows, read_row
 from triage_swarm.evidence.corpus import read_corpus
-from triage_swarm.evidence.embeddings import LocalEmbedder
+from triage_swarm.evidence.embeddings import QuickEmbedder
 from triage_swarm.gate import Gate, MemoryStore, NliJudge
 from triage_swarm.gate.search import Search
 
@@ -65,7 +65,7 @@ class KeptModels:
     """A judge and an embedder that keep their results on disk, so that a long run can be resumed."""
 
     def __init__(self, judge: NliJudge, kept: shelve.Shelf[Any]) -> None:
-        self._judge, self._embedder, self._kept = judge, LocalEmbedder(), kept
+        self._judge, self._embedder, self._kept = judge, QuickEmbedder(), kept
         self.name = self._embedder.name
 
     def score(self, pairs: Sequence[tuple[str, str]]) -> list[float]:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from training import labelled
-from triage_swarm.evidence.embeddings import LocalEmbedder
+from triage_swarm.evidence.embeddings import QuickEmbedder
 from triage_swarm.gate.claims import Blocked
 from triage_swarm.gate.search import Search
 from triage_swarm.gate.wording import Wording
@@ -56,4 +56,4 @@ def main(data: Path, out: Path, search: Search) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]), Search(LocalEmbedder()))
+    main(Path(sys.argv[1]), Path(sys.argv[2]), Search(QuickEmbedder()))

@@ -9,6 +9,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from triage_swarm.errors import UserError
 from triage_swarm.evidence.entries import records_of
 from triage_swarm.evidence.history import settle
 from triage_swarm.evidence.markup import read_blocks
@@ -76,11 +77,14 @@ class Evidence:
 @lru_cache(maxsize=256)
 def _read(text: str, name: str) -> tuple[Record, ...]:
     """A changelog is cut into its entries, so that each is held to its release and its state."""
-    if _RELEASE_HEADING.search(text) and read_data(text) is None:
-        blocks = read_blocks(text, ".html" if text.lstrip().startswith("<") else ".txt")
-        records = settle(records_of(name, PurePath(name), blocks))
-        if any(record.kind == "changelog" for record in records):
-            return tuple(records)
+    try:
+        may_be_one = _RELEASE_HEADING.search(text) and read_data(text) is None
+        blocks = read_blocks(text, ".html" if text.lstrip().startswith("<") else ".txt") if may_be_one else []
+    except (RecursionError, UserError) as error:
+        raise Blocked("too_large", f"{name} is nested too deeply to read") from error
+    records = settle(records_of(name, PurePath(name), blocks)) if blocks else []
+    if any(record.kind == "changelog" for record in records):
+        return tuple(records)
     return (Record(id=name, source="", text=text),)
 
 

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from itertools import compress
 from typing import Any
 
-from triage_swarm.evidence.embeddings import Embedder, LocalEmbedder
+from triage_swarm.evidence.embeddings import Embedder, QuickEmbedder
 from triage_swarm.evidence.records import EvidenceStore
 from triage_swarm.gate.case import Case
 from triage_swarm.gate.citations import fold, pick_records, resolve
@@ -53,7 +53,7 @@ class Gate:
         self.store, self.strictness = store, strictness
         self.judge: Judge = NliJudge() if judge is None else judge
         # Whoever brings another judge has not asked for a local model to be downloaded.
-        self._search = Search(embedder or (LocalEmbedder() if isinstance(self.judge, NliJudge) else None))
+        self._search = Search(embedder or (QuickEmbedder() if isinstance(self.judge, NliJudge) else None))
         self._scores = Scores()
 
     def check(self, claims: Sequence[Claim]) -> list[Verdict]:

@@ -2,12 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from triage_swarm.gate.amounts import Amount
 from triage_swarm.gate.dates import Days
 from triage_swarm.gate.facts import Fact, Row, Table
-from triage_swarm.gate.facts.values import NO_VALUE
 from triage_swarm.gate.figures import find_figures
 from triage_swarm.gate.statements import Statement, refers_back
 from triage_swarm.gate.words import stems
@@ -17,8 +16,8 @@ MOST_SUBJECTS = 3
 _TWO_THINGS = re.compile(r"\b(?:both|n?either)\b", re.I)
 # If one of these is missed, the judge sees a single row, finds no support for "only", and blocks.
 _ACROSS_ROWS = re.compile(
-    r"\b(?:only|all|every\w*|\w+ever|each(?! (?:day|night|week|month|year|time|way))|both|n?either|none|any\w*"
-    r"|no (?:\w+ )?(?:plan|one)s?|others?|else|except|than|same|more|less|fewer|most|least|total|combined"
+    r"\b(?:only|all|every\w*|\w+ever|each(?! (?:day|night|week|month|year|time|way))|both|n?either|none"
+    r"|any\w*|no (?:\w+ )?(?:plan|one)s?|others?|else|except|than|same|more|less|fewer|most|least|total|combined"
     r"|together|while|where(?:as)?|unlike|instead|sav\w+|upgrad\w+|need to be|last|first|next|recent\w*"
     r"|two|three|four|five|six|seven|eight|nine|ten|(?-i:[a-z]{2,}[^\Wu]est))\b",
     re.I,
@@ -58,24 +57,12 @@ def described_rows(text: str, rows: Iterable[Row]) -> list[Row]:
     """Return the objects that best fit a description such as "your February rental" or "the van"."""
     said, found = stems(text), []
     for table in dict.fromkeys(row.table for row in rows if row.table.is_data):
-        fits = {row: frozenset(mark for mark in _marks(row) if mark <= said) for row in table.rows}
+        fits = {row: frozenset(mark for mark in row.marks if mark <= said) for row in table.rows}
         distinct = set(fits.values())
         best = {marks for marks in distinct if not any(marks < other for other in distinct)}
         if len(distinct) > 1:
             found += [row for row, marks in fits.items() if marks in best]
     return found
-
-
-def _marks(row: Row) -> Iterator[frozenset[str]]:
-    """Yield the values by which people tell objects apart: a word or two, or a date's month."""
-    for cell in row.cells.values():
-        words = "".join(re.findall(r"(?<=day, )[A-Z][a-z]+", cell.value)[:1]) or cell.value
-        if (
-            re.fullmatch(r"[^\W\d]+(?: [^\W\d]+){0,2}", words)
-            and words not in ("yes", "none", NO_VALUE)
-            and stems(words)
-        ):
-            yield stems(words)
 
 
 def named_rows(text: str, rows: Iterable[Row]) -> list[Row]:

@@ -27,6 +27,7 @@ CONTEXT_WEIGHT = 0.35
 # A fact is related if it reaches either: its cosine, or its share of the statement's words.
 RELATED_MEANING = 0.22
 RELATED_WORDS = 0.25
+FEW_FACTS = 2000
 REMEMBERED_VECTORS = 20_000
 
 
@@ -79,8 +80,8 @@ def _by_words(statement: str, context: str, facts: Sequence[Fact]) -> list[Match
         shared = dict.fromkeys(wanted.keys() & stems(" ".join(fact.place)), PLACE_WEIGHT)
         own = wanted.keys() & fact.stems
         # Reading figures is slow, so it is kept for facts that may matter.
-        if figures and (own or shared or fact.name):
-            own |= figures & figure_keys(fact.text)
+        if figures and (own or shared or (fact.name and len(facts) <= FEW_FACTS)):
+            own |= figures & fact.figures
         found.append(shared | dict.fromkeys(own, 1.0))
     spread = Counter(term for shared in found for term in shared)
     weight = {term: value / (1 + math.log(max(spread[term], 1))) for term, value in wanted.items()}

@@ -1,9 +1,15 @@
 """One small thing that the evidence says, and where it stands."""
 
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from triage_swarm.gate.facts.values import NO_VALUE
+from triage_swarm.gate.figures import figure_keys
 from triage_swarm.gate.words import stems
+
+_MONTH = re.compile(r"(?<=day, )[A-Z][a-z]+")
+_FEW_WORDS = re.compile(r"[^\W\d]+(?: [^\W\d]+){0,2}")
 
 # The headings, lead-in or row name above a fact, outermost first.
 Place = tuple[str, ...]
@@ -27,6 +33,17 @@ class Row:
     # The row of an outer table that this one is part of, as an item is of an order.
     parent: "Row | None" = None
     cells: dict[str, "Fact"] = field(default_factory=dict)
+
+    @cached_property
+    def marks(self) -> frozenset[frozenset[str]]:
+        """The values by which people tell objects apart, as stems: a word or two, or a date's month."""
+        values = ["".join(_MONTH.findall(cell.value)[:1]) or cell.value for cell in self.cells.values()]
+        telling = [
+            value
+            for value in values
+            if _FEW_WORDS.fullmatch(value) and value not in ("yes", "none", NO_VALUE)
+        ]
+        return frozenset(filter(None, map(stems, telling)))
 
     def with_parents(self) -> list["Row"]:
         return [self, *self.parent.with_parents()] if self.parent else [self]
@@ -55,3 +72,7 @@ class Fact:
     @cached_property
     def stems(self) -> frozenset[str]:
         return stems(self.text)
+
+    @cached_property
+    def figures(self) -> frozenset[str]:
+        return figure_keys(self.text)

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from itertools import count
 
+from triage_swarm.errors import UserError
 from triage_swarm.evidence.records import Record
 from triage_swarm.gate.claims import Blocked
 from triage_swarm.gate.facts.data import MOST_VALUES, DataReader, TooManyValues
@@ -28,7 +29,7 @@ def _entry_fact(record: Record) -> list[Fact]:
     return [Fact(text, (record.release,) if record.release else ())]
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=512)
 def _document_facts(record: Record) -> list[Fact]:
     place = (record.section,) if record.section and record.kind == "page" and not record.markup else ()
     try:
@@ -37,7 +38,7 @@ def _document_facts(record: Record) -> list[Fact]:
         ):
             return DataReader(count()).read(data, place)
         return list(DocumentReader(read_text_blocks(record.markup or record.text), place).facts())
-    except (TooManyValues, RecursionError) as error:
+    except (TooManyValues, RecursionError, UserError) as error:
         reason = f"{record.id} is nested too deeply, or has over {MOST_VALUES:,} values; split it"
         raise Blocked("too_large", reason) from error
 

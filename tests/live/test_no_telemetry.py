@@ -36,6 +36,9 @@ from triage_swarm.graph.swarm import run_swarm
 
 desk = user_desk(read_export("new.csv").tickets, read_corpus(Path("corpus")))
 run_swarm(desk, ChatModel(Endpoint.from_environment()), evidence_gates(desk, EDGES))
+
+from triage_swarm.gate import Gate
+Gate().check_answer("Hello! It has shipped.", {"status": "shipped", "total": 5})
 """
 # It asks for its own page, and is then stopped as a user would stop it.
 EXPLORE = """

@@ -1,10 +1,12 @@
 """The three examples, with scripted chat models and the real gate."""
 
 import pytest
+from langchain.agents import create_agent
 from langchain_core.messages import AIMessage
 
 from examples import rag, supervisor, support_agent
 from tests.gate.scripted import ScriptedChat, both_ways, call, chat, last_text
+from triage_swarm.gate import GateMiddleware
 from triage_swarm.gate.replies.policy import WITHHELD
 
 pytestmark = pytest.mark.needs_models
@@ -76,3 +78,37 @@ def test_a_refund_needs_the_right_amount_and_a_true_reason(amount, reason, statu
         "messages"
     ]
     assert (messages[-2].name, messages[-2].status) == ("refund", status)
+
+
+@pytest.mark.parametrize("reason", ["The order was lost in transit.", "lost"])
+def test_what_is_true_of_another_order_is_no_reason(reason):
+    refund = call("refund", order="B-2003", amount=42.5, reason=reason)
+    model = chat(LOOK_UP, call("look_up_order", order="B-2004"), refund, "Anything else?")
+    messages = support_agent.build(model).invoke({"messages": ["Check B-2003 and B-2004."]})["messages"]
+    assert (messages[-2].name, messages[-2].status) == ("refund", "error")
+
+
+def weather(city: str) -> str:
+    """Get the weather."""
+    return {"Paris": "18°C, sunny", "Rome": "25°C, rain"}[city]
+
+
+def search_orders(order: str, status: str) -> str:
+    """Search the orders."""
+    return "No results."
+
+
+@pytest.mark.parametrize(
+    ("reply", "passes"),
+    [
+        ("It is 18°C and sunny in Paris.", True),
+        ("It is 18°C and sunny in Paris [7].", True),
+        ("It is sunny in Rome.", False),
+        ("Order B-7 has been delivered.", False),
+    ],
+)
+def test_a_calls_arguments_say_what_its_result_is_about_and_no_more(reply, passes):
+    calls = [call("weather", city="Paris"), call("weather", city="Rome")]
+    model = chat(*calls, call("search_orders", order="B-7", status="delivered"), reply)
+    agent = create_agent(model, [weather, search_orders], middleware=[GateMiddleware()])
+    assert last_text(agent.invoke({"messages": ["Any news?"]})) == (reply if passes else WITHHELD)

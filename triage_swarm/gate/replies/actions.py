@@ -28,28 +28,32 @@ def check_call(
     ]
     stated = [(name, value) for name, value in fields if name == "reason" or is_prose(value)]
     values = [field for field in fields if field not in stated]
-    verdicts = [(labelled(name, value), conversation.check(str(value))) for name, value in stated]
-    verdicts_on_values = [(labelled(*field), _check_value(field, values, conversation)) for field in values]
+    # The first id says what the call is about. What is true of another order does not justify it.
+    subject = next((str(value) for name, value in values if _is_an_id(name, value)), "")
+    verdicts = {labelled(name, value): _check_prose(str(value), subject, conversation) for name, value in stated}
+    verdicts |= {labelled(name, value): _check_value(name, value, subject, conversation) for name, value in values}
     return AnswerVerdict.of(
-        [
-            CheckedStatement(text=text, span=(0, 0), verdict=verdict)
-            for text, verdict in [*verdicts, *verdicts_on_values]
-        ]
+        [CheckedStatement(text=text, span=(0, 0), verdict=verdict) for text, verdict in verdicts.items()]
     )
 
 
-def _check_value(
-    field: tuple[str, Any], fields: list[tuple[str, Any]], conversation: Conversation
-) -> Verdict:
-    name, value = field
+def _check_prose(text: str, subject: str, conversation: Conversation) -> Verdict:
+    verdict = conversation.check(text)
+    # On its own, a reason such as "lost" reads as no statement at all.
+    facts = [each.text for each in verdict.statements if each.is_factual or not is_prose(text)]
+    if verdict.passed and facts and subject not in text and _is_in(conversation.evidence_text, subject):
+        return conversation.check(f"{subject}: {facts[0]}")
+    return verdict
+
+
+def _check_value(name: str, value: Any, subject: str, conversation: Conversation) -> Verdict:
     if _is_in(conversation.user_words, value):
         return Verdict(passed=True, reason=f"the user gave {labelled(name, value)}")
     is_found = _is_in(conversation.evidence_text, value)
     # An amount that is in the evidence may be another order's, and one that is not may be a sum.
-    owners = [other for other_name, other in fields if _is_an_id(other_name, other)]
-    if _as_number(value) is not None and not _is_an_id(name, value) and (owners or not is_found):
-        subject = f" for {owners[0]}" if owners else ""
-        verdict = conversation.check(f"The {name.replace('_', ' ')}{subject} is {_as_number(value):f}.")
+    if _as_number(value) is not None and not _is_an_id(name, value) and (subject or not is_found):
+        amount = f"{name.replace('_', ' ')} for {subject}" if subject else name.replace("_", " ")
+        verdict = conversation.check(f"The {amount} is {_as_number(value):f}.")
         if any(statement.is_factual for statement in verdict.statements) or not verdict.passed:
             return verdict
     if is_found:

@@ -42,9 +42,11 @@ def tool_sources(
     prose = [value for _, value in fields if is_prose(value) and not _is_a_name_in(question, value)]
     text = without_writing(without_arguments(result_text(result), prose), written)
     name = result.name or "a tool"
-    # A result such as "18°C" says nothing without the call that it answers.
-    asked = ", ".join(labelled(field, value) for field, value in fields if value not in prose)
-    title = f"{'Error from' if result.status == 'error' else 'Result of'} {name} ({asked[:TITLE_CHARACTERS]})"
+    # "18°C" says nothing without "city: Paris". Further arguments would be read as facts about that subject.
+    subject = next((labelled(field, value) for field, value in fields if value not in prose), "")
+    title = f"Result of {name} ({subject[:TITLE_CHARACTERS]})" if subject else f"Result of {name}"
+    if result.status == "error":
+        title = f"The call to {name} failed"
     call = json.dumps([name, fields, result.status])
     own = Document(text, metadata={"source": name, "title": title, CALL: call})
     return [own, *(each for each in documents_in(result.artifact) if each.page_content not in text)]

@@ -42,7 +42,7 @@ def _check_prose(text: str, subject: str, conversation: Conversation) -> Verdict
     # On its own, a reason such as "lost" reads as no statement at all.
     facts = [each.text for each in verdict.statements if each.is_factual or not is_prose(text)]
     if verdict.passed and facts and subject not in text and _is_in(conversation.evidence_text, subject):
-        return conversation.check(f"{subject}: {facts[0]}")
+        return conversation.check(f"{subject}: {facts[0].rstrip('.')}.")
     return verdict
 
 

@@ -17,6 +17,7 @@ from langchain_core.outputs import ChatGeneration, ChatResult
 from triage_swarm.gate import Gate, GateMiddleware
 
 TURNS, WINDOW = 200, 20
+LOOK_BACK = "What did my first order cost?"
 
 
 def look_up_order(number: int) -> str:
@@ -31,6 +32,8 @@ class Clerk(BaseChatModel):
         return self
 
     def _generate(self, messages, *_, **__):
+        if messages[-1].text == LOOK_BACK:
+            return ChatResult(generations=[ChatGeneration(message=AIMessage("Order B-1000 cost $1000.50."))])
         number = 1000 + len(messages) // 4
         reply = AIMessage(f"Good news! DHL has picked up order B-{number}. You paid ${number}.50 for it.")
         if messages[-1].type == "human":
@@ -75,6 +78,14 @@ def main() -> None:
             f"turns {first + 1}-{first + WINDOW}: check_answer {check * 1000:.0f} ms, "
             f"middleware {rest * 1000:.1f} ms ({rest / check:.1%})"
         )
+    gate.seconds = 0.0
+    without, _ = timed(plain, [*messages, ("user", LOOK_BACK)])
+    with_gate, after = timed(gated, [*messages, ("user", LOOK_BACK)])
+    rest = with_gate - without - gate.seconds
+    print(
+        f"a reply about turn 1 ({after[-1].text}): check_answer {gate.seconds * 1000:.0f} ms, "
+        f"middleware {rest * 1000:.1f} ms ({rest / gate.seconds:.1%})"
+    )
 
 
 if __name__ == "__main__":

@@ -30,8 +30,12 @@ def check_call(
     values = [field for field in fields if field not in stated]
     # The first id says what the call is about. What is true of another order does not justify it.
     subject = next((str(value) for name, value in values if _is_an_id(name, value)), "")
-    verdicts = {labelled(name, value): _check_prose(str(value), subject, conversation) for name, value in stated}
-    verdicts |= {labelled(name, value): _check_value(name, value, subject, conversation) for name, value in values}
+    verdicts = {
+        labelled(name, value): _check_prose(str(value), subject, conversation) for name, value in stated
+    }
+    verdicts |= {
+        labelled(name, value): _check_value(name, value, subject, conversation) for name, value in values
+    }
     return AnswerVerdict.of(
         [CheckedStatement(text=text, span=(0, 0), verdict=verdict) for text, verdict in verdicts.items()]
     )

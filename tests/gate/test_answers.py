@@ -45,9 +45,9 @@ def test_a_judge_that_fails_cannot_wave_a_reply_through():
 
 def test_a_follow_on_sentence_is_judged_as_being_about_the_row_named_last():
     judge = Scripted()
-    gate_with(judge).check_answer("Pro has 100 GB of storage. The price is $49.", PLANS)
-    assert judge.pairs[1][1] == "(Pro) The price is $49."
-    assert "[Pro] Price: $12" in judge.pairs[1][0]
+    gate_with(judge).check_answer("Pro has 100 GB of storage. The price is $12.", PLANS)
+    assert judge.pairs[1][1] == "(Pro) The price is $12."
+    assert unsupported("Pro has 100 GB of storage. The price is $49.", PLANS) == ["The price is $49."]
 
 
 def test_an_item_is_judged_under_its_lead_in():
@@ -100,3 +100,23 @@ def test_spans_are_in_order_and_no_figure_escapes_them(answer):
     spans = [statement.span for statement in verdict.statements]
     assert [edge for span in spans for edge in span] == sorted(edge for span in spans for edge in span)
     assert sum(statement.text.count("$7") for statement in verdict.statements) == answer.count("$7")
+
+
+@pytest.mark.parametrize("answer", ["30.", "```The total is $99.```", "Total $42.50 | Shipping $99\n---"])
+def test_text_that_looks_like_markup_is_still_checked(answer):
+    assert unsupported(answer, ORDER, "What is the total?")
+
+
+def test_a_bare_yes_is_judged_with_its_question():
+    judge = Scripted()
+    gate_with(judge).check_answer("Yes.", ORDER, "Has the order shipped?")
+    assert judge.pairs[0][1] == "The answer to 'Has the order shipped?' is yes."
+
+
+def test_a_row_named_in_lower_case_is_not_taken_for_the_last_one():
+    assert unsupported("Pro has a price of $12. The business plan has a price of $49.", PLANS) == []
+
+
+def test_a_release_in_a_heading_binds_its_items():
+    changelog = "# Changelog\n\n## 2.0.0\n- Added dark mode.\n\n## 1.9.0\n- Added offline sync."
+    assert unsupported("Version 1.9.0 added:\n- Dark mode\n- Offline sync", changelog) == ["Dark mode"]

@@ -206,3 +206,54 @@ MARKUP = [
 @given(data | st.lists(st.sampled_from(MARKUP), max_size=30).map("".join))
 def test_any_evidence_gets_a_verdict(evidence):
     assert gate_with(Scripted()).check_text("Only Pro has a total of $5 in all.", evidence).reason
+
+
+@pytest.mark.parametrize(
+    ("claim", "evidence"),
+    [
+        ("The balance is -$50.", "The balance is $50."),
+        ("Refunds come after 90 days.", "Refunds come after 90 days? No, never."),
+        ("Notes stay for 90 days.", "## ~~Old policy~~\n\nNotes stay for 90 days."),
+        (
+            "Pay at [the portal](https://acme.example/wrong).",
+            "Pay at [the portal](https://acme.example/pay).",
+        ),
+    ],
+)
+def test_nearly_a_records_own_words_are_not_enough(claim, evidence):
+    assert not gate_with(Scripted(lambda *_: 0.0)).check_text(claim, evidence).passed
+
+
+@pytest.mark.parametrize("column", [("Free", "$10/month", "$90/year"), ("5 GB", "100 GB", "Unlimited")])
+def test_a_column_that_cannot_be_ordered_is_not_ranked(column):
+    table = "| Plan | Terms |\n|-|-|\n" + "".join(f"| P{n} | {cell} |\n" for n, cell in enumerate(column))
+    shown = shown_to_the_judge("P1 has the best terms.", table)
+    assert "Across all 3" in shown
+    assert not any(word in shown for word in ("lowest", "highest", "sum"))
+
+
+def test_footnotes_and_scales_stay_in_their_section():
+    page = """## Plans (in thousands)\n\n| Plan | SSO |\n|-|-|\n| Pro | ✓* |\n\n\\* Annual billing only.
+
+## Shops\n\n| Shop | Staff |\n|-|-|\n| Leeds | 12* |\n\n\\* Part time."""
+    assert "SSO: yes (Annual billing only)" in shown_to_the_judge("Pro has SSO.", page)
+    assert "Staff: 12 (Part time)" in shown_to_the_judge("Leeds has 12 staff.", page)
+
+
+@pytest.mark.parametrize("evidence", ["42.", "<!-- no results -->", "~~Old policy~~", "```\n```"])
+def test_evidence_with_nothing_to_read_blocks(evidence):
+    assert not gate_with(Scripted()).check_text("It has shipped.", evidence).passed
+
+
+@pytest.mark.parametrize(
+    ("claim", "evidence"),
+    [
+        ("You have 2 plans.", PLANS),
+        ("With tax the price is $110.", "The price is $100, and tax is 10%."),
+        ("Sales grew 25%.", "Sales went from $80 to $100."),
+        ("You can return it until April 3.", {"delivered": "2025-03-04", "return_window_days": 30}),
+        ("The rate is 1.50.", {"rate": 1.5}),
+    ],
+)
+def test_what_a_reader_can_work_out_reaches_the_judge(claim, evidence):
+    assert shown_to_the_judge(claim, evidence)

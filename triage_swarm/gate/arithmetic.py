@@ -6,7 +6,7 @@ Code does the sum and writes it out. The judge is left to say whether it is the 
 import math
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain, combinations, product
+from itertools import chain, combinations, permutations, product
 
 from triage_swarm.gate.amounts import MONEY, UNITS, Amount
 from triage_swarm.gate.dates import DateMention
@@ -129,8 +129,15 @@ def _sums(stated: Amount, terms: Sequence[Term]) -> Iterator[Working]:
         if term.measure == "share":
             yield f"{factor} of {name}", value * term.value / 100
             yield f"{name} less {factor}", value * (1 - term.value / 100)
+            yield f"{name} plus {factor}", value * (1 + term.value / 100)
         elif factor != name and term.measure not in MONEY:
             yield f"{factor} x {name}", term.value * value
+            if stated.measure in MONEY and not term.measure:
+                yield f"{name} / {factor}", value / term.value
+    if stated.measure == "share":
+        for (first, a), (second, b) in permutations(terms, 2):
+            if a.measure == b.measure != "share" and a.size == b.size:
+                yield f"The change from {first} to {second}", abs(b.value / a.value - 1) * 100
 
 
 def _spans(stated: Amount, dates: Sequence[DateMention], evidence: str) -> Iterator[Working]:

@@ -5,16 +5,19 @@ from itertools import groupby
 
 from triage_swarm.evidence.records import Record
 from triage_swarm.gate.briefing import pair_for_judge, users_words
-from triage_swarm.gate.citations import check_quotations, fold
+from triage_swarm.gate.citations import check_addresses, check_quotations, fold
 from triage_swarm.gate.claims import Blocked, Finding, Verdict, passed_findings, places
 from triage_swarm.gate.facts import Fact, facts_of
+from triage_swarm.gate.facts.documents import NO_LONGER_APPLIES
 from triage_swarm.gate.figures import bind_figures
 from triage_swarm.gate.language import is_foreign
 from triage_swarm.gate.passages import choose_facts, compare_columns, covering, written_out
 from triage_swarm.gate.releases import with_releases, without_releases
 from triage_swarm.gate.rows import compares_rows, focus_on_rows
 from triage_swarm.gate.search import Match, Search
+from triage_swarm.gate.spelling import plain_text
 from triage_swarm.gate.statements import Statement
+from triage_swarm.gate.versions import find_versions
 from triage_swarm.gate.vouching import is_in_a_release, objection, without_count, wording_needed
 from triage_swarm.gate.wording import Wording
 from triage_swarm.gate.words import shorten
@@ -55,6 +58,7 @@ class Case:
         if not self._text:
             self._support("settled by counting")
             return set()
+        check_addresses(self.statement.addresses, self.records, self._question)
         self._record_of = {fact: record for record in _distinct(self.records) for fact in facts_of(record)}
         self.statement, self._facts = focus_on_rows(self.statement, list(self._record_of), self._question)
         has_rows = any(fact.row for fact in self._facts)
@@ -101,10 +105,13 @@ class Case:
         """Drop the records that cannot vouch for the statement. Block it if those left are a poor match."""
         related = self._related()
         entries = [record for record in related if is_in_a_release(record)]
+        # A short heading, such as "Version 1.9", says which release its items are about.
+        is_under_a_label = len(self.statement.lead.split()) <= 4 and not find_versions(self._text)
+        said = self.statement.as_said if is_under_a_label else self._text
         objections = {}
         for record in related:
             others = [entry for entry in entries[:MOST_ENTRIES] if entry != record]
-            objections[record] = objection(self._text, record, others, wordings)
+            objections[record] = objection(said, record, others, wordings)
         self._objection = objections[related[0]]
         matches = [match for match in self._matches if not objections[self._record_of[match.fact]]]
         if self._objection and not (matches and matches[0].score >= self._matches[0].score / 2):
@@ -115,12 +122,19 @@ class Case:
         return [match for match in matches if self._record_of[match.fact] not in spare]
 
     def _repeats(self, fact: Fact) -> bool:
-        """Whether the statement is this sentence or entry word for word, after the same words if any."""
-        record, said = self._record_of[fact], fold(self._text)
+        """Whether the statement is this sentence or entry word for word, and can mean nothing else."""
+        record = self._record_of[fact]
         stands_alone = fact.is_prose or record.kind not in ("page", "data")
-        if not stands_alone or fold(fact.text) != said:
+        if not stands_alone or fact.text.lower().rstrip(".") != self._text.lower().rstrip("."):
             return False
-        return fold(f"{self.statement.context} {self._text}") in fold(record.text)
+        # What a user asked may be about another heading, release or exception than the one beside the words.
+        if (
+            self._question
+            or self.statement.addresses
+            or any(NO_LONGER_APPLIES in title for title in fact.place)
+        ):
+            return False
+        return fold(f"{self.statement.context} {self._text}") in fold(plain_text(record.text))
 
     def _bind(self) -> tuple[str, list[str]]:
         """Return the statement with its releases and figures settled, and notes for the judge."""

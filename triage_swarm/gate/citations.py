@@ -73,6 +73,16 @@ def check_quotations(statement: str, sources: Sequence[str]) -> None:
             raise Blocked("misquoted", f"the evidence does not contain the quotation {shorten(quotation)}")
 
 
+def check_addresses(addresses: Sequence[str], records: Sequence[Record], question: str) -> None:
+    """A link must lead where the evidence says. Records cut from a document have lost their addresses."""
+    if not addresses or any(record.markup or record.release for record in records):
+        return
+    known = " ".join([question, *(f"{record.id} {record.source} {record.text}" for record in records)])
+    for address in addresses:
+        if not re.search(rf"{re.escape(address)}(?![\w-])", known, re.IGNORECASE):
+            raise Blocked("unknown_name", f"the claim links to {address}, and the evidence does not")
+
+
 def _resolve(citation: Citation, store: EvidenceStore) -> list[Record]:
     try:
         records = list(

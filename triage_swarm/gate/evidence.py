@@ -52,7 +52,7 @@ class Evidence:
 
     def _add(self, piece: Any, name: str) -> list[Record]:
         if _is_document(piece):
-            name = str(piece.metadata.get("source") or piece.id or name)
+            name = str(piece.metadata.get("url") or piece.metadata.get("source") or piece.id or name)
         text = piece.text if isinstance(piece, Record) else _as_text(piece)
         self._size += len(text)
         if self._limit and self._size > self._limit:

@@ -4,6 +4,7 @@ Code compares values and units, which models do badly. It then words each figure
 so that the judge is left with what it does well: whether the figure is said of the same thing.
 """
 
+import datetime as dt
 import math
 import re
 from collections.abc import Iterable, Sequence
@@ -13,7 +14,7 @@ from typing import NamedTuple
 from triage_swarm.gate.amounts import Amount, find_amounts
 from triage_swarm.gate.arithmetic import compare, explain, is_a_case, is_in_a_name, own_terms, relate, spread
 from triage_swarm.gate.claims import Blocked
-from triage_swarm.gate.dates import NO_YEAR, DateMention, date_mentions
+from triage_swarm.gate.dates import NO_YEAR, DateMention, Days, date_mentions
 from triage_swarm.gate.spelling import CLOCK
 from triage_swarm.gate.versions import VersionMention, version_mentions
 from triage_swarm.gate.words import FUNCTION_WORDS, shorten, stems, words
@@ -126,7 +127,7 @@ def find_figures(text: str) -> Figures:
     """Read each stretch of digits as one kind of figure only."""
     text = _IDENTIFIER.sub(lambda match: match[0] if "`" in match[0] else "_" * len(match[0]), text)
     # Times of day have one spelling by now, and the judge compares them.
-    text = CLOCK.sub(lambda time: "_" * len(time[0]), text)
+    text = CLOCK.sub(lambda time: "_" * len(time[0]), text.replace("24/7", "____"))
     dates = list(date_mentions(text))
     text = _blank(text, dates)
     # "2.5" could be either. As an amount it is also compared with the evidence's versions.
@@ -149,9 +150,9 @@ def relation_to(text: str, figure: DateMention | VersionMention) -> tuple[str, i
     bound = _BOUND.search(text, max(0, figure.start - 40), figure.start)
     if not bound:
         return "=", figure.start
-    return _RELATIONS[str(bound.lastgroup)], bound.end("last") - len("and") if bound[
-        "last"
-    ] else bound.start()
+    # In "between May and June", only the "and" belongs to June.
+    start = bound.end("last") - len("and") if bound["last"] else bound.start()
+    return _RELATIONS[str(bound.lastgroup)], start
 
 
 def _check_identifiers(statement: str, evidence: str) -> None:
@@ -224,10 +225,22 @@ def _may_be_worked_out(
     is_a_year = statement[stated.start : stated.end].isdigit()
     return (
         adds_the_year
+        or _is_some_days_from(stated, known, evidence)
         or (is_a_year and is_in_a_name(statement, stated.start, evidence))
         or is_a_case(statement, stated.start)
         or bool(_SPAN_OF_DATES.search(_blank(evidence, known)))
     )
+
+
+def _is_some_days_from(stated: DateMention, known: Sequence[DateMention], evidence: str) -> bool:
+    """Whether it is one of the evidence's dates, moved by one of its periods: "30 days after 4 March"."""
+    periods = [
+        each.value * each.size / 86_400 for each in find_figures(evidence).amounts if each.measure == "time"
+    ]
+    shifts = [dt.timedelta(sign * days) for days in periods if 1 <= days <= 366 for sign in (1, -1)]
+    days = [reading.first for date in known for reading in date.readings if reading.first == reading.last]
+    is_a_day = all(own.first == own.last for own in stated.readings)
+    return is_a_day and any(stated.fits(Days(day + shift, day + shift)) for day in days for shift in shifts)
 
 
 def _bind_amount(stated: Amount, statement: str, known: Sequence[Amount], evidence: str) -> Amount | None:
@@ -251,7 +264,7 @@ def _bind_amount(stated: Amount, statement: str, known: Sequence[Amount], eviden
         other for other in candidates if math.isclose(stated.in_own_unit(other), stated.value, rel_tol=0.1)
     ]
     for other in candidates if stated.relation in "=~" else candidates[:1] + close:
-        if stated.follows_from(other) and not _other_release(written, evidence[other.start : other.end]):
+        if stated.follows_from(other) and not _other_release(stated, statement, other, evidence):
             return other
     # "Never more than $22" may well follow from "maximum: $22".
     if stated.relation != "=" and any(stated.in_own_unit(other) == stated.value for other in candidates):
@@ -267,10 +280,12 @@ def _bind_amount(stated: Amount, statement: str, known: Sequence[Amount], eviden
     raise _disagreement(written, candidates or known, evidence)
 
 
-def _other_release(mine: str, theirs: str) -> bool:
-    """3.1 and 3.10 are the same number but different versions."""
+def _other_release(stated: Amount, statement: str, other: Amount, evidence: str) -> bool:
+    """Python 3.1 and Python 3.10 are the same number but different versions."""
+    mine, theirs = statement[stated.start : stated.end], evidence[other.start : other.end]
+    follows_a_name = re.search(r"(?:\b[A-Z]\w+|version|release|\bto|\bin) $", statement[: stated.start])
     both_bare = all(re.fullmatch(r"\d+\.\d*[1-9]0*", each) for each in (mine, theirs))
-    return both_bare and mine != theirs
+    return bool(follows_a_name) and both_bare and mine != theirs
 
 
 def _written_elsewhere(number: str, evidence: str, amounts: Sequence[Amount]) -> bool:

@@ -129,7 +129,8 @@ class Gate:
         confirmed: dict[Case, set[Wording]] = {case: set() for case in cases}
         for (case, wording), score in zip(asked, scores, strict=True):
             with _blocking(case):
-                confirmed[case] |= {wording} if self._is_yes(score) else set()
+                if self._is_yes(score):
+                    confirmed[case].add(wording)
 
         pairs = {}
         for case in _undecided(cases):

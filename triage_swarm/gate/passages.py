@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from os.path import commonprefix
 
@@ -23,43 +23,50 @@ _LEANS_ON_PREVIOUS = re.compile(
 )
 
 
-def choose_facts(statement: str, matches: Sequence[Match], facts: Sequence[Fact], whole: bool) -> list[Fact]:
-    """Return facts in the evidence's order, as many as there is room for. `matches` come best first."""
-    position = {fact: at for at, fact in enumerate(facts)}
-    room = MOST_ROOM * 3 // 2 if whole else min(ROOM + len(statement), MOST_ROOM)
-    chosen: dict[Fact, None] = {}
-    places: set[tuple[str, ...]] = set()
+class _Selection:
+    """The facts chosen so far, and the characters that they take."""
 
-    def add(fact: Fact, limit: float) -> None:
-        nonlocal room
-        size = len(fact.text) + (0 if fact.place in places else len("".join(fact.place[-2:])))
-        # A footnote is also written out in the cell that points to it.
-        is_a_repeat = fact.is_prose and any(
-            (fact.text, fact.place) == (old.text, old.place)
-            or (old.name and f"({fact.text[2:-1].strip()}" in old.text)
-            for old in chosen
+    def __init__(self) -> None:
+        self.facts: list[Fact] = []
+        self._size = 0
+
+    def add(self, facts: Iterable[Fact], up_to: float) -> None:
+        for fact in facts:
+            is_new_place = all(fact.place != old.place for old in self.facts)
+            size = len(fact.text) + (len("".join(fact.place[-2:])) if is_new_place else 0)
+            if not self.facts or (self._size + size <= up_to and not self._has(fact)):
+                self.facts.append(fact)
+                self._size += size
+
+    def _has(self, fact: Fact) -> bool:
+        if not fact.is_prose:
+            return fact in self.facts
+        # A footnote, less its marker, is also written out in the cell that points to it.
+        as_a_note = f"({fact.text[2:-1].strip()}"
+        return any(
+            (fact.text, fact.place) == (old.text, old.place) or (old.name and as_a_note in old.text)
+            for old in self.facts
         )
-        if fact not in chosen and not is_a_repeat and (not chosen or size <= room + limit):
-            chosen[fact], room = None, room - size
-            places.add(fact.place)
 
-    needed = list(covering(matches))
-    for fact in needed:
-        add(fact, ROOM / 2)
+
+def choose_facts(statement: str, matches: Sequence[Match], facts: Sequence[Fact], whole: bool) -> list[Fact]:
+    """Return facts in the evidence's order. `matches` come best first. What is needed most gets most room."""
+    position = {fact: at for at, fact in enumerate(facts)}
+    room = MOST_ROOM * 1.5 if whole else min(ROOM + len(statement), MOST_ROOM)
+    chosen, needed = _Selection(), list(covering(matches))
+    chosen.add(needed, up_to=room + ROOM / 2)
     for fact in needed[:2]:
-        for companion in _companions(position[fact], facts):
-            add(companion, ROOM / 4)
-    for cell in _same_columns(list(chosen), position):
-        add(cell, ROOM / 2)
-    for match in matches:
-        if (whole or match.score >= NEARLY_AS_GOOD * min(matches[0].score, 1)) and not match.fact.is_heading:
-            add(match.fact, 0)
-    # What room is left goes to the rest of the best fact's row or list.
-    if len({fact.row for fact in chosen if fact.row}) < 2:
+        chosen.add(_companions(position[fact], facts), up_to=room + ROOM / 4)
+    chosen.add(_same_columns(list(chosen.facts), position), up_to=room + ROOM / 2)
+    least = 0 if whole else NEARLY_AS_GOOD * min(matches[0].score, 1)
+    chosen.add(
+        (match.fact for match in matches if match.score >= least and not match.fact.is_heading), up_to=room
+    )
+    # Spare room goes to the rest of the best fact's row or list.
+    if len({fact.row for fact in chosen.facts if fact.row}) < 2:
         anchor = next((match.fact for match in matches if match.fact.name), needed[0])
-        for other in _beside(position[anchor], facts):
-            add(other, -ROOM / 4)
-    return sorted(chosen, key=position.__getitem__)
+        chosen.add(_beside(position[anchor], facts), up_to=room - ROOM / 4)
+    return sorted(chosen.facts, key=position.__getitem__)
 
 
 def compare_columns(matches: Sequence[Match]) -> list[str]:

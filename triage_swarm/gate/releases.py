@@ -167,6 +167,9 @@ def _version_mention(statement: str, figure: VersionMention, span: Rewording, ou
         return Mention(figure, "=", span._replace(text=f"before {THIS_RELEASE}"))
     if relation == ">" and ours and not dates_a_change:
         return Mention(figure, "=", span._replace(text=f"as of {THIS_RELEASE}"))
+    # "In all versions after 1.0" and "in 2.0 and earlier" speak of other releases, so their words stay.
+    if re.search(r"\b(?:versions|releases) ", phrase, re.I) or (relation == "<=" and " and " in phrase):
+        return Mention(figure, relation, span._replace(text=phrase))
     has_own_preposition = relation == "=" or re.search(r" (?:or|and) \w+$", phrase)
     return Mention(
         figure, relation, span if has_own_preposition else span._replace(text=f"in {THIS_RELEASE}")

@@ -7,19 +7,22 @@ from collections.abc import Iterable, Sequence
 from triage_swarm.gate.amounts import Amount
 from triage_swarm.gate.dates import Days
 from triage_swarm.gate.facts import Fact, Row, Table
+from triage_swarm.gate.facts.values import NO_VALUE
 from triage_swarm.gate.figures import find_figures
 from triage_swarm.gate.statements import Statement, refers_back
-from triage_swarm.gate.words import stems
+from triage_swarm.gate.words import stems, words
 
 MOST_ROWS_LISTED = 8
 MOST_SUBJECTS = 3
+_MISSING = ("not given", "none", NO_VALUE)
+_NUMBER = re.compile(r"\d[\d,.]*")
 _TWO_THINGS = re.compile(r"\b(?:both|n?either)\b", re.I)
 # If one of these is missed, the judge sees a single row, finds no support for "only", and blocks.
 _ACROSS_ROWS = re.compile(
     r"\b(?:only|all|every\w*|\w+ever|each(?! (?:day|night|week|month|year|time|way))|both|n?either|none"
-    r"|any\w*|no (?:\w+ )?(?:plan|one)s?|others?|else|except|than|same|more|less|fewer|most|least|total|combined"
-    r"|together|while|where(?:as)?|unlike|instead|sav\w+|upgrad\w+|need to be|last|first|next|recent\w*"
-    r"|two|three|four|five|six|seven|eight|nine|ten|(?-i:[a-z]{2,}[^\Wu]est))\b",
+    r"|any\w*|no (?:\w+ )?(?:plan|one)s?|others?|else|except|than|same|more|less|fewer|most|least|best|worst"
+    r"|total|combined|together|while|where(?:as)?|unlike|instead|sav\w+|upgrad\w+|need to be|last|first"
+    r"|next|recent\w*|two|three|four|five|six|seven|eight|nine|ten|(?-i:[a-z]{2,}[^\Wu]est))\b",
     re.I,
 )
 
@@ -35,6 +38,10 @@ def focus_on_rows(statement: Statement, facts: list[Fact], question: str) -> tup
     if named := named_rows(statement.text, rows):
         also = described_rows(statement.text, rows) if compares else []
         return statement, without_other_rows(facts, [*named, *also])
+    # "The pro plan" or "order 117" may name a row, or may not. The judge is then shown every row that fits.
+    said = set(words(statement.text))
+    if any(name.lower() in said for row in rows for name in row.names):
+        return statement, facts
     rows = [row for row in rows if len(row.table.rows) > 1]
     subject: list[Row] = []
     source = ""
@@ -101,36 +108,49 @@ def across_rows(table: Table, column: str) -> str:
     holders: dict[str, list[str]] = defaultdict(list)
     for row in table.rows:
         holders[row.cells[column].value if column in row.cells else "not given"].append(row.label)
-    amounts = {value: amount for value in holders if (amount := _sole_amount(value))}
-    is_numeric = len(amounts) > 1 and len({amount.measure for amount in amounts.values()}) == 1
-    order = (
-        sorted(amounts, key=lambda value: amounts[value].value * amounts[value].size) if is_numeric else []
-    )
-    ranks = {order[0]: "lowest, ", order[-1]: "highest, "} if order else {}
-    if len(days := {value: day for value in holders if (day := _sole_day(value))}) > 1:
-        order = sorted(days, key=days.__getitem__)
-        ranks = {order[0]: "earliest, ", order[-1]: "latest, "}
+    order, ranks, can_be_added = _in_order([value for value in holders if value not in _MISSING])
     values = [*order, *(value for value in holders if value not in order)]
     if len(values) > MOST_ROWS_LISTED:
         values = list(ranks) or sorted(holders, key=lambda value: -len(holders[value]))[:MOST_ROWS_LISTED]
-    said = [f"{value} for {_listed(holders[value], table, ranks.get(value, ''))}" for value in values]
-    is_one_word = all(" " not in value for value in amounts)
-    if is_numeric and is_one_word and len({amount.size for amount in amounts.values()}) == 1:
-        total = sum(amount.value * len(holders[value]) for value, amount in amounts.items())
-        said.append("sum " + re.sub(r"\d[\d,.]*", f"{total:,.2f}".removesuffix(".00"), order[0], count=1))
+    said = []
+    for value in values:
+        # "yes" is not the only one where another row has "yes (as an add-on)".
+        is_alone = len(holders[value]) == 1 and not any(
+            _short(other) == _short(value) for other in holders if other != value
+        )
+        count = "the only one" if is_alone else len(holders[value])
+        names = f"{', '.join(holders[value][:MOST_ROWS_LISTED])} ({ranks.get(value, '')}{count})"
+        said.append(f"{value} for {names if len(holders) > 1 else 'every one'}")
+    if can_be_added:
+        total = sum(find_figures(value).amounts[0].value * len(holders[value]) for value in order)
+        said.append("sum " + _NUMBER.sub(f"{total:,.2f}".removesuffix(".00"), order[0], count=1))
     return f"Across all {len(table.rows)}, {column}: {'; '.join(said)}."
 
 
-def _listed(labels: Sequence[str], table: Table, rank: str) -> str:
-    if len(labels) == len(table.rows):
-        return "every one"
-    names = ", ".join(labels[:MOST_ROWS_LISTED])
-    return f"{names} ({rank}{'the only one' if len(labels) == 1 else len(labels)})"
+def _in_order(values: Sequence[str]) -> tuple[list[str], dict[str, str], bool]:
+    """Return the values in order, names for the two ends, and whether they can be added up.
+
+    Nothing is ranked unless everything can be: "Unlimited" or "$90 a year" upsets a column of prices.
+    """
+    days = {value: day for value in values if (day := _sole_day(value))}
+    if len(days) == len(values) > 1:
+        order = sorted(days, key=days.__getitem__)
+        return order, {order[0]: "earliest, ", order[-1]: "latest, "}, False
+    amounts = {value: amount for value in values if (amount := _sole_amount(value))}
+    kinds = {
+        (amount.measure, value[: amount.start], _short(value[amount.end :]))
+        for value, amount in amounts.items()
+    }
+    if not (len(amounts) == len(values) > 1 and len(kinds) == 1):
+        return [], {}, False
+    order = sorted(amounts, key=lambda value: amounts[value].value * amounts[value].size)
+    are_plain = len({_NUMBER.sub("", value) for value in values}) == 1 and " " not in order[0]
+    return order, {order[0]: "lowest, ", order[-1]: "highest, "}, are_plain
 
 
 def _sole_amount(value: str) -> Amount | None:
-    figures = find_figures(value)
-    return figures.amounts[0] if len(figures.amounts) == 1 and not figures.dates and len(value) < 30 else None
+    figures = find_figures(_short(value))
+    return figures.amounts[0] if len(figures.amounts) == 1 and not figures.dates else None
 
 
 def _sole_day(value: str) -> Days | None:

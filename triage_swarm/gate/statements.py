@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 from triage_swarm.gate.facts.values import ticks_in_words
@@ -18,12 +19,18 @@ _LINE = re.compile(
     r"^(?P<indent>[ \t>]*)(?P<mark>#{1,6} +|[-*+•] +|\(?\d{1,3}[.)](?: +|$))?(?P<text>.*)", re.M
 )
 _TABLE_RULE = re.compile(r"[-:| ]+")
+_RULE_AND_ROW = re.compile(r"\n[-: ]*\|[-:| ]*\r?\n[^\n|]*\|[^\n]*\w")
+# [1], [1, 3], [1-3] or [Source 2], but not the [3] of "items[3] is empty".
 _MARKER = re.compile(
-    r" ?(?<![\w\]])\[\^?(\d{1,3}(?:, ?\d{1,3})*)\](?!\()|(?<=[\]a-z]{2})\[\^?(\d{1,3})\]|(?<=\])\[(\d{1,3})\]"
+    r"(?: |(?<!\w)|(?=\[[^\]]*\](?:[.,;\[]|$)))"
+    r"\[\^?(?:source |doc |passage )?(\d{1,3}(?:(?:, ?|[-–])\d{1,3})*)\](?!\()",
+    re.I,
 )
-_SOURCE_NUMBER = re.compile(
-    r"\b(passage|source|document|step)s? \d{1,2}(?:(?:, ?| ?& ?|,? and )\d{1,2})*\b", re.I
+# These numbers count the reply's own steps and sources, and are not figures from the evidence.
+_OWN_NUMBER = re.compile(
+    r"(\b(?:passage|source)|^\W*step)s? \d{1,2}(?:(?:, ?| ?& ?|,? and )\d{1,2})*\b", re.I
 )
+_ADDRESS = re.compile(r"https?://[^\s<>()\[\]`*]*[^\s<>()\[\]`*.,;:!?/\"']")
 _AUTHOR_AND_YEAR = re.compile(
     r" \([A-Z][\w'-]+(?: et al\.,?| (?:&|and) [A-Z][\w'-]+,?|,) (?:19|20)\d\d[a-z]?\)"
 )
@@ -40,6 +47,8 @@ class Statement(NamedTuple):
     span: tuple[int, int] = (0, 0)
     # For an item of a list, the line that leads the list.
     lead: str = ""
+    # Those of its links, which `text` leaves out.
+    addresses: tuple[str, ...] = ()
 
     @property
     def as_said(self) -> str:
@@ -50,12 +59,17 @@ class Statement(NamedTuple):
 def statement_of(
     written: str, lead: str, earlier: tuple[str, ...], span: tuple[int, int] = (0, 0)
 ) -> Statement:
-    markers = [int(n) for found in _MARKER.findall(written) for n in re.findall(r"\d+", " ".join(found))]
-    text = _SOURCE_NUMBER.sub(r"\1", _AUTHOR_AND_YEAR.sub("", _MARKER.sub("", written)))
+    markers = [int(number) for found in _MARKER.findall(written) for number in re.findall(r"\d+", found)]
+    text = _OWN_NUMBER.sub(r"\1", _AUTHOR_AND_YEAR.sub("", _MARKER.sub("", written)))
     text = " ".join(plain_text(text).split())
-    previous = earlier[0] if earlier and refers_back(text) else ""
-    context = [piece[:CONTEXT_CHARACTERS] for piece in dict.fromkeys([lead, previous]) if piece]
-    return Statement(text, " ".join(context), earlier, tuple(markers), span)
+    is_a_short_answer = len(earlier) == 1 and not lead and len(words(text)) <= 3
+    previous = earlier[0] if earlier and (refers_back(text) or is_a_short_answer) else ""
+    # A lead-in has its point at the end ("... are not covered:"), and a sentence its subject at the start.
+    context = [lead[-CONTEXT_CHARACTERS:], "" if previous == lead else previous[:CONTEXT_CHARACTERS]]
+    addresses = tuple(_ADDRESS.findall(written))
+    return Statement(
+        text, " ".join(filter(None, context)), earlier, tuple(markers), span, addresses=addresses
+    )
 
 
 def refers_back(text: str) -> bool:
@@ -71,19 +85,28 @@ def statements_of_claim(claim: str) -> list[Statement]:
     statements: list[Statement] = []
     for part in split_claim(claim):
         statements.append(statement_of(part, "", history(statements)))
-    return statements
+    # Splitting has dropped the links, so the first part answers for them all.
+    return [
+        first._replace(addresses=tuple(_ADDRESS.findall(claim))) for first in statements[:1]
+    ] + statements[1:]
 
 
 def statements_of_reply(reply: str, question: str = "") -> list[Statement]:
     """Find every sentence of a reply in Markdown or plain text: in headings, bullets and tables too."""
+    if question and (verdict := re.fullmatch(r"\W*(yes|no)\W*", reply, re.I)):
+        return [Statement(f"The answer to '{question}' is {verdict[1].lower()}.", span=(0, len(reply)))]
+    if re.fullmatch(r"\s*\d+\.\s*", reply):  # A bare "30." is an answer, not an empty list.
+        return [statement_of(reply, "", history([], question), (0, len(reply)))]
     statements: list[Statement] = []
-    heading = lead_in = ""
+    heading = lead_in = label = ""
     for line in _lines(reply):
-        if not line.is_item:
-            lead_in = ""
+        # A label in bold divides a list, and its lead-in goes on.
+        is_a_label = line.is_heading and line.text.startswith("**")
+        if not (line.is_item or is_a_label):
+            lead_in = label = ""
         for start, end in [(0, len(line.text))] if line.is_whole else sentence_spans(line.text):
             span = (line.start, line.end) if line.is_whole else (line.start + start, line.start + end)
-            lead = "" if line.is_heading else (line.parent or lead_in or heading)
+            lead = "" if line.is_heading else (line.parent or f"{lead_in} {label}".strip() or heading)
             earlier = history(statements, question)
             statement = statement_of(line.text[start:end], plain_text(lead), earlier, span)
             if words(statement.text):
@@ -91,7 +114,7 @@ def statements_of_reply(reply: str, question: str = "") -> list[Statement]:
                     statement._replace(lead=plain_text(lead) if line.is_item and not start else "")
                 )
         if line.is_heading:
-            heading = line.text
+            heading, label = line.text, line.text if lead_in else ""
         elif not line.is_item and statements and statements[-1].text.endswith(":"):
             lead_in = statements[-1].text
     return statements
@@ -121,14 +144,14 @@ def _lines(reply: str) -> Iterator[_Line]:
         text, mark = found["text"].rstrip(), found["mark"] or ""
         line = _Line(text, found.start("text"), found.start("text") + len(text))
         cells = [cell.strip() for cell in text.strip("|").split("|")]
-        if not text or text.startswith("```") or _TABLE_RULE.fullmatch(text):
+        if not text or re.fullmatch(r"`{3,}\w*", text) or _TABLE_RULE.fullmatch(text):
             columns = columns if "|" in text else []
         elif len(cells) > 1 and columns:
             said = "; ".join(
-                f"{name}: {cell}".lstrip(": ") for name, cell in zip(columns, cells, strict=False)
+                f"{name}: {cell}".lstrip(": ") for name, cell in zip_longest(columns, cells, fillvalue="")
             )
             yield line._replace(text=ticks_in_words(said), is_item=True, is_whole=True)
-        elif len(cells) > 1 and re.match(r"\s*[-:| ]{3,}\r?$", reply[found.end() :][:400], re.M):
+        elif len(cells) > 1 and _RULE_AND_ROW.match(reply, found.end()):
             columns = cells
         elif mark.startswith("#") or (not mark and re.fullmatch(r"\*\*[^*]{1,80}\*\*:?", text)):
             items = []

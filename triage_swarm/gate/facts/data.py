@@ -83,6 +83,12 @@ class DataReader:
 
     def _table(self, title: str, objects: Sequence[Object], names: Sequence[Place], scope: _Scope) -> None:
         table = Table(is_data=True)
+        if len(objects) > 1:
+            self._facts.append(
+                Fact(
+                    str(len(objects)), scope.place, scope.group, scope.row, f"number of {title or 'entries'}"
+                )
+            )
         for number, (fields, own_names) in enumerate(zip(objects, names, strict=True), 1):
             unnamed = f"no. {number}" if len(objects) > 1 else ""
             row = Row(table, own_names, ", ".join(own_names) or unnamed, scope.row)

@@ -1,13 +1,13 @@
 """Facts from a document. A sentence keeps its headings, and a list item the line that leads its list."""
 
 import textwrap
-from collections.abc import Iterator, Sequence
-from itertools import count, groupby
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import count, groupby, pairwise
 
 from triage_swarm.evidence.markup.blocks import Block
 from triage_swarm.gate.facts.data import DataReader
 from triage_swarm.gate.facts.fact import Fact, Place
-from triage_swarm.gate.facts.footnotes import read_footnotes, take_footnotes
+from triage_swarm.gate.facts.footnotes import Footnotes, take_footnotes
 from triage_swarm.gate.facts.formats import read_csv, read_data
 from triage_swarm.gate.facts.tables import Grid, table_facts
 from triage_swarm.gate.facts.values import scale_named, scaled, ticks_in_words
@@ -19,17 +19,19 @@ LONGEST_LEAD = 120
 # A line this short, with no full stop, is the title of what follows it.
 LONGEST_TITLE = 60
 TITLE_LEVEL = 7
+NO_LONGER_APPLIES = "No longer applies"
 
 
 class DocumentReader:
     def __init__(self, blocks: Sequence[Block], place: Place) -> None:
         self._blocks = [block for block in map(_without_struck_text, blocks) if block.text]
-        self._notes = read_footnotes(self._blocks)
+        self._notes: Mapping[str, str] = {}
         self._headings = [(-1, title) for title in place]
         self._groups = count()
         # The lead-in of the open list, then each open item, with their levels.
         self._leads: list[tuple[int, str]] = []
-        self._scale_note = ""
+        # A remark such as "In thousands", which holds until its section ends.
+        self._scale_note, self._scale_depth = "", 0
 
     @property
     def _place(self) -> Place:
@@ -37,7 +39,9 @@ class DocumentReader:
 
     def facts(self) -> Iterator[Fact]:
         runs = [list(run) for _, run in groupby(self._blocks, _run_of)]
-        for run, following in zip(runs, [*runs[1:], []], strict=True):
+        footnotes = Footnotes(self._blocks)
+        for run, following in pairwise([*runs, []]):
+            self._notes = footnotes.below(run)
             kind, group = run[0].kind, next(self._groups)
             if kind == "row":
                 yield from self._table(_grid(run), group, following)
@@ -53,9 +57,15 @@ class DocumentReader:
     def _heading(self, block: Block, group: int) -> Iterator[Fact]:
         title = plain_text(block.text)[:LONGEST_SENTENCE]
         self._leads = []
-        self._scale_note = title if scale_named(title) else self._scale_note
         self._open_heading(title, block.level)
+        if len(self._headings) <= self._scale_depth:
+            self._scale_note = ""
+        self._note_scale(title)
         yield Fact(title, self._place[:-1], group, is_heading=True)
+
+    def _note_scale(self, text: str) -> None:
+        if len(text) <= LONGEST_LEAD and scale_named(text):
+            self._scale_note, self._scale_depth = text, len(self._headings)
 
     def _open_heading(self, title: str, level: int) -> None:
         outer = [(rank, name) for rank, name in self._headings if rank < level and name != title]
@@ -100,8 +110,7 @@ class DocumentReader:
             sentence, notes = take_footnotes(written, self._notes)
             sentence = scaled(plain_text(ticks_in_words(sentence)), scale_named(self._scale_note))
             sentence += "".join(f" ({plain_text(note)})" for note in notes if len(note) <= LONGEST_SENTENCE)
-            if len(sentence) <= LONGEST_LEAD and scale_named(sentence):
-                self._scale_note = sentence
+            self._note_scale(sentence)
             is_long = len(sentence) > LONGEST_SENTENCE
             for piece in textwrap.wrap(sentence, LONGEST_SENTENCE // 2) if is_long else [sentence]:
                 if piece:
@@ -112,7 +121,7 @@ def _without_struck_text(block: Block) -> Block:
     if not block.struck:
         return block
     if block.kind == "heading":
-        return Block("heading", f"No longer applies: {block.text}", block.line, block.level)
+        return Block("heading", f"{NO_LONGER_APPLIES}: {block.text}", block.line, block.level)
     return Block(block.kind, block.standing, block.line, block.level)
 
 

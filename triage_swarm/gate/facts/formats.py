@@ -51,7 +51,9 @@ def read_csv(text: str) -> list[list[str]]:
         with suppress(csv.Error):
             grid = [[cell.strip() for cell in line] for line in csv.reader(lines, delimiter=separator)]
             grid = [line for line in grid if any(line) and not re.fullmatch(r"[-: ]+", "".join(line))]
-            reads_as_prose = ", " in lines[0] and len(header) == 2
+            reads_as_prose = ", " in lines[0] and (
+                len(header) == 2 or any(len(name.split()) > 3 for name in header)
+            )
             if len(grid) > 1 and {len(line) for line in grid} == {len(grid[0])} and not reads_as_prose:
                 return grid
     return []

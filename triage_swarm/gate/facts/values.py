@@ -34,10 +34,12 @@ def value_in_words(name: str, value: object, currency: str = "") -> tuple[str, s
     if isinstance(value, bool):
         return name, "yes" if value else "no"
     text = NO_VALUE if value is None else " ".join(str(value).split())
-    # Payment APIs that write the currency in lower case give every amount in cents.
-    if _CENTS.search(name) or (currency.islower() and "amount" in name and type(value) is int):
+    if _CENTS.search(name):
         if re.fullmatch(r"-?\d{1,15}", text):
-            text = _money(int(text) / 100, currency or ("GBP" if "pence" in name else ""))
+            text = _money(
+                int(text) / (1 if currency.upper() in ("JPY", "KRW") else 100),
+                currency or ("GBP" if "pence" in name else ""),
+            )
         return _CENTS.sub("", name), text
     if _NUMBER.fullmatch(text):
         return name, _with_unit(name, text)
@@ -107,5 +109,5 @@ def _day_in_words(day: dt.datetime) -> str:
 
 
 def _moment_in_words(moment: dt.datetime) -> str:
-    zone = " UTC" if moment.utcoffset() == dt.timedelta() else ""
+    zone = {None: "", dt.timedelta(): " UTC"}.get(moment.utcoffset(), " local time")
     return f"{_day_in_words(moment)} at {moment:%H:%M}{zone}"

@@ -68,7 +68,9 @@ class Case:
             self.records = self.records if len(self.records) == 1 else []
             self._check_language([])
             raise Blocked("no_evidence", f"nothing in the evidence is about {shorten(self._text)}")
-        return {needed for record in self._related() if (needed := wording_needed(record, self._text))}
+        # Where code already objects, there is nothing to ask.
+        usable = [record for record, no in self._objections(set(Wording)).items() if not no]
+        return {needed for record in usable if (needed := wording_needed(record, self._text))}
 
     def prepare(self, wordings: Collection[Wording]) -> tuple[str, str] | None:
         """Settle all that has one exact answer. Return the evidence and the statement for the judge."""
@@ -103,15 +105,8 @@ class Case:
 
     def _usable(self, wordings: Collection[Wording]) -> list[Match]:
         """Drop the records that cannot vouch for the statement. Block it if those left are a poor match."""
-        related = self._related()
+        related, objections = self._related(), self._objections(wordings)
         entries = [record for record in related if is_in_a_release(record)]
-        # A short heading, such as "Version 1.9", says which release its items are about.
-        is_under_a_label = len(self.statement.lead.split()) <= 4 and not find_versions(self._text)
-        said = self.statement.as_said if is_under_a_label else self._text
-        objections = {}
-        for record in related:
-            others = [entry for entry in entries[:MOST_ENTRIES] if entry != record]
-            objections[record] = objection(said, record, others, wordings)
         self._objection = objections[related[0]]
         matches = [match for match in self._matches if not objections[self._record_of[match.fact]]]
         if self._objection and not (matches and matches[0].score >= self._matches[0].score / 2):
@@ -120,6 +115,17 @@ class Case:
         needed = entries if self._cited else self._records_of(covering(matches))[:MOST_ENTRIES]
         spare = set(entries) - set(needed)
         return [match for match in matches if self._record_of[match.fact] not in spare]
+
+    def _objections(self, wordings: Collection[Wording]) -> dict[Record, Blocked | None]:
+        related = self._related()
+        entries = [record for record in related if is_in_a_release(record)][:MOST_ENTRIES]
+        # A short heading, such as "Version 1.9", says which release its items are about.
+        is_under_a_label = len(self.statement.lead.split()) <= 4 and not find_versions(self._text)
+        said = f"{self.statement.lead} {self._text}".strip() if is_under_a_label else self._text
+        return {
+            record: objection(said, record, [entry for entry in entries if entry != record], wordings)
+            for record in related
+        }
 
     def _repeats(self, fact: Fact) -> bool:
         """Whether the statement is this sentence or entry word for word, and can mean nothing else."""

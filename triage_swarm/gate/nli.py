@@ -41,6 +41,7 @@ LARGE = Reader(
     HubModel(
         "MoritzLaurer/deberta-v3-large-zeroshot-v2.0", "cf44676c28ba7312e5c5f8f8d2c22b3e0c9cdae2", FILES
     ),
+    Path(__file__).with_name("tuning") / "large.npz",
 )
 
 _loading = threading.Lock()

@@ -34,25 +34,25 @@ def objection(
 ) -> Blocked | None:
     """Say why this record cannot support the statement, or return None if it might."""
     quoted = shorten(record.text)
-    needed = wording_needed(record, statement)
-    if needed and needed not in wordings:
-        if record.kind == "ticket":
-            return Blocked(
-                "hearsay", f"{record.id} is a ticket, which shows only that a customer says so: {quoted}"
-            )
-        if record.kind == "known_issue":
-            reason = f"{record.id} is a known issue, which cannot show that something is fixed: {quoted}"
-            return Blocked("known_issue", reason)
-        return Blocked("not_released", f"{record.id} {state_of(record)}: {quoted}")
     if _is_about_another_product(statement, record):
         return Blocked("wrong_product", f"{record.id} is only for {record.applies_to}: {quoted}")
-    if is_in_a_release(record) and (problem := release_objection(statement, record, others)):
-        return Blocked("wrong_release", f"{problem}: {quoted}")
-    return None
-
-
-def state_of(entry: Record) -> str:
-    return _HELD_BACK.get(entry.held_back, "is not released yet")
+    misplaced = release_objection(statement, record, others) if is_in_a_release(record) else None
+    # Of an entry that is in no release yet, that is the more useful thing to say.
+    if misplaced and (record.release or record.shipped):
+        return Blocked("wrong_release", f"{misplaced}: {quoted}")
+    needed = wording_needed(record, statement)
+    if not misplaced and (needed is None or needed in wordings):
+        return None
+    if record.kind == "ticket":
+        return Blocked(
+            "hearsay", f"{record.id} is a ticket, which shows only that a customer says so: {quoted}"
+        )
+    if record.kind == "known_issue":
+        reason = f"{record.id} is a known issue, which cannot show that something is fixed: {quoted}"
+        return Blocked("known_issue", reason)
+    return Blocked(
+        "not_released", f"{record.id} {_HELD_BACK.get(record.held_back, 'is not released yet')}: {quoted}"
+    )
 
 
 def is_in_a_release(record: Record) -> bool:

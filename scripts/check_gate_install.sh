@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Install the committed gate alone beside langchain, as users do. Weigh it, and run the examples' tests with it.
 set -euo pipefail
-most_megabytes=210
+most_megabytes=200
 checkout=$(cd "$(dirname "$0")/.." && pwd)
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT

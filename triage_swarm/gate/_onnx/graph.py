@@ -10,8 +10,8 @@ from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
-from onnx import TensorProto, external_data_helper, helper, numpy_helper
 
+from triage_swarm.gate._onnx import messages
 from triage_swarm.gate._onnx.checkpoint import EPSILON, HEAD_SIZE, Checkpoint
 
 # Seven bits, because CPUs without VNNI saturate when they add products of full bytes.
@@ -26,8 +26,8 @@ class GraphWriter:
         """Large constants go straight to `data`, a file beside the graph, so that memory stays low."""
         self._data = data
         self._checkpoint, self._tuning = checkpoint, tuning
-        self._nodes: list[Any] = []
-        self._constants: list[Any] = []
+        self._nodes: list[bytes] = []
+        self._constants: list[bytes] = []
 
     def model(self) -> bytes:
         """Return the graph. See `runtime.relative_positions` for its position inputs."""
@@ -36,23 +36,17 @@ class GraphWriter:
             is_last = layer == self._checkpoint.layers - 1
             hidden = self.layer(hidden, f"deberta.encoder.layer.{layer}", is_last)
         pooled = self.op("Gelu", self.exact_dense(hidden, "pooler.dense"))
-        self._nodes.append(helper.make_node("Identity", [self.exact_dense(pooled, "classifier")], ["logits"]))
+        self._nodes.append(messages.node("Identity", [self.exact_dense(pooled, "classifier")], "logits"))
+        pairs: list[int | str] = [self._checkpoint.heads, "tokens", "tokens"]
         inputs = [
-            helper.make_tensor_value_info(
-                "embeddings", TensorProto.FLOAT, ["tokens", self._checkpoint.width]
-            ),
-            helper.make_tensor_value_info("buckets", TensorProto.INT64, ["buckets"]),
-            *(
-                helper.make_tensor_value_info(
-                    name, TensorProto.INT32, [self._checkpoint.heads, "tokens", "tokens"]
-                )
-                for name in ("query_to_key", "key_to_query")
-            ),
+            messages.variable("embeddings", np.float32, ["tokens", self._checkpoint.width]),
+            messages.variable("buckets", np.int64, ["buckets"]),
+            messages.variable("query_to_key", np.int32, pairs),
+            messages.variable("key_to_query", np.int32, pairs),
         ]
-        output = helper.make_tensor_value_info("logits", TensorProto.FLOAT, None)
-        graph = helper.make_graph(self._nodes, "deberta", inputs, [output], self._constants)
-        opsets = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
-        return bytes(helper.make_model(graph, opset_imports=opsets, ir_version=9).SerializeToString())
+        output = messages.variable("logits", np.float32)
+        graph = messages.graph("deberta", self._nodes, self._constants, inputs, output)
+        return messages.model(graph, opsets={"": 20, "com.microsoft": 1})
 
     def layer(self, hidden: str, name: str, is_last: bool) -> str:
         attended = self.attention(hidden, f"{name}.attention.self")
@@ -124,16 +118,17 @@ class GraphWriter:
     def op(self, kind: str, *inputs: str | NDArray[Any], **attributes: Any) -> str:
         names = [each if isinstance(each, str) else self.constant(each) for each in inputs]
         result = f"{kind}_{len(self._nodes)}"
-        self._nodes.append(helper.make_node(kind, names, [result], **attributes))
+        self._nodes.append(messages.node(kind, names, result, **attributes))
         return result
 
     def constant(self, array: NDArray[Any]) -> str:
-        tensor = numpy_helper.from_array(array, f"constant_{len(self._constants)}")
+        name, place = f"constant_{len(self._constants)}", None
         if array.nbytes >= LARGE_CONSTANT_BYTES:
-            place = Path(self._data.name).name, self._data.tell(), array.nbytes
-            external_data_helper.set_external_data(tensor, *place)
-            self._data.write(tensor.raw_data)
-            tensor.ClearField("raw_data")
-        # A copy, since clearing a field does not free it.
-        self._constants.append(TensorProto.FromString(tensor.SerializeToString()))
-        return str(tensor.name)
+            place = {
+                "location": Path(self._data.name).name,
+                "offset": self._data.tell(),
+                "length": array.nbytes,
+            }
+            self._data.write(array.tobytes())
+        self._constants.append(messages.tensor(name, array, place))
+        return name

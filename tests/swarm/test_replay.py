@@ -41,7 +41,7 @@ def test_no_recording_holds_a_secret_or_an_address(path):
 def test_the_local_models_still_give_what_was_recorded():
     recording = Recording("cascade")
     scores = recording.scores.lines()
-    assert recording.scores.header["model"] == NliJudge.name
+    assert recording.scores.header["model"] == NliJudge().name
     # int8 arithmetic differs a little between CPUs.
     assert NliJudge().score([tuple(line["input"]) for line in scores]) == pytest.approx(
         [line["score"] for line in scores], abs=0.1

@@ -22,7 +22,7 @@ GRAPH_FORMAT = "int8-2"
 # so that a score of 0.5 is about where true and false claims are equally common.
 CENTRE, SLOPE = -3.0, 0.5
 # The large model is four times as slow, so it is asked only when the first one's log-odds are this near 0.
-DOUBT = 1.2
+DOUBT = 1.0
 SECOND_OPINION_WEIGHT = 0.6
 
 

@@ -22,8 +22,10 @@ GRAPH_FORMAT = "int8-2"
 # so that a score of 0.5 is about where true and false claims are equally common.
 CENTRE, SLOPE = -3.0, 0.5
 # The large model is four times as slow, so it is asked only when the first one's log-odds are this near 0.
-DOUBT = 1.0
+DOUBT = 0.9
 SECOND_OPINION_WEIGHT = 0.6
+# In characters. On longer pairs, which are mostly excerpts of long prose, it costs most and adds least.
+LONGEST_SECOND_OPINION = 650
 
 
 class Reader(NamedTuple):
@@ -60,7 +62,11 @@ class NliJudge:
     @cached_property
     def name(self) -> str:
         """Changes whenever the scores would."""
-        second = f" + {_name_of(self._second)}:{DOUBT},{SECOND_OPINION_WEIGHT}" if self._second else ""
+        second = (
+            f" + {_name_of(self._second)}:{DOUBT},{SECOND_OPINION_WEIGHT},{LONGEST_SECOND_OPINION}"
+            if self._second
+            else ""
+        )
         return _name_of(self._first) + second
 
     def score(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
@@ -71,7 +77,7 @@ class NliJudge:
 
     def _log_odds(self, pair: tuple[str, str]) -> float:
         first = _ask(self._first, pair)
-        if self._second is None or abs(first) >= DOUBT:
+        if self._second is None or abs(first) >= DOUBT or sum(map(len, pair)) > LONGEST_SECOND_OPINION:
             return first
         return (1 - SECOND_OPINION_WEIGHT) * first + SECOND_OPINION_WEIGHT * _ask(self._second, pair)
 

@@ -11,7 +11,7 @@ from triage_swarm.gate.rows import across_rows
 from triage_swarm.gate.search import Match
 
 # In characters. The judge's time grows in line with it.
-ROOM = 520
+ROOM = 490
 MOST_ROOM = 1100
 # A fact that adds no new word is still shown if it scores this share of the best.
 NEARLY_AS_GOOD = 0.4
@@ -54,7 +54,7 @@ def choose_facts(statement: str, matches: Sequence[Match], facts: Sequence[Fact]
     position = {fact: at for at, fact in enumerate(facts)}
     room = MOST_ROOM * 1.5 if whole else min(ROOM + len(statement), MOST_ROOM)
     chosen, needed = _Selection(), list(covering(matches))
-    chosen.add(needed, up_to=room + ROOM / 2)
+    chosen.add(needed, up_to=room + ROOM / 4)
     for fact in needed[:2]:
         chosen.add(_companions(position[fact], facts), up_to=room + ROOM / 4)
     chosen.add(_same_columns(list(chosen.facts), position), up_to=room + ROOM / 2)

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 # Of long evidence, only this many characters are compared by meaning: the closest in words, and what is
 # near them.
-COMPARED_CHARACTERS = 1800
+COMPARED_CHARACTERS = 1400
 # A word counts for this much when it is only in a fact's headings, or only in the statement's context.
 PLACE_WEIGHT = 0.6
 CONTEXT_WEIGHT = 0.35

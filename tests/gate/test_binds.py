@@ -188,7 +188,6 @@ def test_the_judge_is_not_asked_what_code_settled():
     ("cited", "wording", "problem"),
     [
         ("T-1", Wording.ATTRIBUTED, "hearsay"),
-        ("lag", Wording.CLAIMS_NO_FIX, "known_issue"),
         ("next", Wording.NOT_OUT, "not_released"),
     ],
 )

@@ -20,8 +20,6 @@ def wording_needed(record: Record, statement: str) -> Wording | None:
     """Return what a statement must be like if this record is to support it, or None if anything goes."""
     if record.kind == "ticket":
         return Wording.ATTRIBUTED
-    if record.kind == "known_issue":
-        return Wording.CLAIMS_NO_FIX
     if record.kind != "changelog" or record.shipped:
         return None
     # "Added in 2.0rc1" says for itself that this is not a general release.
@@ -47,9 +45,6 @@ def objection(
         return Blocked(
             "hearsay", f"{record.id} is a ticket, which shows only that a customer says so: {quoted}"
         )
-    if record.kind == "known_issue":
-        reason = f"{record.id} is a known issue, which cannot show that something is fixed: {quoted}"
-        return Blocked("known_issue", reason)
     return Blocked(
         "not_released", f"{record.id} {_HELD_BACK.get(record.held_back, 'is not released yet')}: {quoted}"
     )

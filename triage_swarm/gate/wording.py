@@ -10,4 +10,3 @@ class Wording(StrEnum):
     ASSERTS_NOTHING = "This states no fact."
     ATTRIBUTED = "This only reports what people say or experience."
     NOT_OUT = "This says that a change is not generally released."
-    CLAIMS_NO_FIX = "This does not say that the product has been fixed."

@@ -18,8 +18,8 @@ from triage_swarm.gate.language import is_foreign
 from triage_swarm.gate.versions import parse_version, version_mentions
 from triage_swarm.gate.words import stems
 
-# The judge is cautious here. On examples kept aside, this score took 1 of 60 near misses for the fault.
-SAME_FAULT = 0.33
+# The judge scores this question low even when the answer is yes. docs/run.md has its errors at this bar.
+SAME_FAULT = 0.22
 SHARED_WORDS = 2
 # The fault must show in the ticket's opening, not somewhere in a pasted log.
 TICKET_CHARACTERS = 500

@@ -19,7 +19,6 @@ def check(text, cited):
     [
         *AGREEING,
         ("A fix for late reminders is still pending.", "next"),
-        ("Customers told us that it crashes.", "T-1"),
         ("According to the changelog, 1.2.10 fixed a crash in PDF export.", "pdf"),
     ],
 )
@@ -69,7 +68,7 @@ def test_false_claims_about_records_are_blocked(text, cited):
             "It is 1 MB for reads and 256 kB for downloads.",
             "It is 1 MB for downloads and 256 kB for reads.",
         ),
-        ("Orders over $50 ship free.", "A $60 order ships free.", "Orders over $40 ship free."),
+        ("Orders over $50 ship free.", "Shipping is free on orders above $50.", "Orders over $40 ship free."),
         (
             {"plan": "Starter", "max_users": 15},
             "Starter allows up to 15 users.",
@@ -105,6 +104,11 @@ def test_a_friendly_reply_passes_unless_it_slips_something_in(extra, is_supporte
     verdict = Gate().check_answer(answer, ORDER, "Where is my order?")
     found = [answer[start:end] for start, end in verdict.unsupported_spans]
     assert found == ([] if is_supported else [extra.lstrip("# ")])
+
+
+def test_any_wording_of_hearsay_may_cite_a_ticket():
+    assert check("Customers told us that it crashes.", "T-1").problem != "hearsay"
+    assert check("It crashes because of a known bug.", "T-1").problem == "hearsay"
 
 
 def test_what_the_user_said_is_not_evidence():

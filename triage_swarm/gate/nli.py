@@ -21,11 +21,10 @@ GRAPH_FORMAT = "int8-2"
 # An untuned model was trained on strict logic, and doubts most fair paraphrases. These rescale its log-odds,
 # so that a score of 0.5 is about where true and false claims are equally common.
 CENTRE, SLOPE = -3.0, 0.5
-# The large model is four times as slow, so it is asked only when the first one's log-odds are this near 0.
-DOUBT = 0.9
+# The large model is four times as slow, so it is asked only when the first one's log-odds are near 0: within
+# DOUBT for the shortest pair, and ever nearer as a pair grows dearer, up to this many characters.
+DOUBT, LONGEST_DOUBTED = 3.0, 680
 SECOND_OPINION_WEIGHT = 0.6
-# In characters. On longer pairs, which are mostly excerpts of long prose, it costs most and adds least.
-LONGEST_SECOND_OPINION = 650
 
 
 class Reader(NamedTuple):
@@ -63,7 +62,7 @@ class NliJudge:
     def name(self) -> str:
         """Changes whenever the scores would."""
         second = (
-            f" + {_name_of(self._second)}:{DOUBT},{SECOND_OPINION_WEIGHT},{LONGEST_SECOND_OPINION}"
+            f" + {_name_of(self._second)}:{DOUBT},{SECOND_OPINION_WEIGHT},{LONGEST_DOUBTED}"
             if self._second
             else ""
         )
@@ -77,7 +76,8 @@ class NliJudge:
 
     def _log_odds(self, pair: tuple[str, str]) -> float:
         first = _ask(self._first, pair)
-        if self._second is None or abs(first) >= DOUBT or sum(map(len, pair)) > LONGEST_SECOND_OPINION:
+        doubt = DOUBT * (1 - sum(map(len, pair)) / LONGEST_DOUBTED)
+        if self._second is None or abs(first) >= doubt:
             return first
         return (1 - SECOND_OPINION_WEIGHT) * first + SECOND_OPINION_WEIGHT * _ask(self._second, pair)
 

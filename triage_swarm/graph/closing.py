@@ -19,7 +19,7 @@ from triage_swarm.gate.versions import parse_version, version_mentions
 from triage_swarm.gate.words import stems
 
 # The judge scores this question low even when the answer is yes. docs/run.md has its errors at this bar.
-SAME_FAULT = 0.22
+SAME_FAULT = 0.15
 SHARED_WORDS = 2
 # The fault must show in the ticket's opening, not somewhere in a pasted log.
 TICKET_CHARACTERS = 500

@@ -27,6 +27,7 @@ def test_a_corpus_as_json(tmp_path, capsys):
         "shipped": True,
         "held_back": "",
         "applies_to": "",
+        "markup": "",
     }
     assert "manual.pdf" in err
 

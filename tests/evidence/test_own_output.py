@@ -14,6 +14,7 @@ from triage_swarm.evidence.corpus import open_corpus, read_corpus
 from triage_swarm.evidence.exports import read_export
 from triage_swarm.evidence.own_output import own_output
 from triage_swarm.gate import NliJudge
+from triage_swarm.gate.wording import Wording
 from triage_swarm.report.files import write_runs
 
 FILES = ["report.html", "digest.md", "triage.csv", "trace.jsonl"]
@@ -122,7 +123,10 @@ def test_a_report_over_the_size_limit_is_skipped_and_a_document_is_refused(writt
 
 
 def test_a_digest_is_graded_but_is_no_evidence(written, folder, capsys, monkeypatch):
-    monkeypatch.setattr(NliJudge, "score", lambda self, pairs: [1.0] * len(pairs))
+    def agree_with_any_fact(self, pairs):
+        return [float(statement != Wording.ASSERTS_NOTHING) for _, statement in pairs]
+
+    monkeypatch.setattr(NliJudge, "score", agree_with_any_fact)
     digest = written["digest.md"] + "\nVersion 4.2.1 fixed the crash.\n"
     for name, text in {"digest.md": digest, "copy.md": digest, "queue.csv": written["triage.csv"]}.items():
         (folder / name).write_text(text, encoding="utf-8")

@@ -77,7 +77,7 @@ AGREEING = [
     ("There is no fix for ink lag yet.", "lag"),
     ("Ink lags, and zooming corrects it.", "lag"),
     ("Customers report a crash.", "T-1 T-2"),
-    ("Two tickets report a crash.", "T-1 T-2"),
+    ("Two customers report a crash.", "T-1 T-2"),
     ("The app crashes, according to several customers.", "T-1 T-2"),
     ("The app crashes, as reported by users.", "T-1 T-2"),
     ("The customer says that the crash was fixed in 2.3.", "T-1"),

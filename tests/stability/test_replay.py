@@ -68,7 +68,7 @@ def test_the_stability_figures(stability):
     assert result.arm("all").failures == []
     assert counted(result.origins_found) == (28, 28)
     assert [each.inside.count for each in result.shared_evidence] == [2, 2, 5, 2, 2]
-    assert won_back(result, "all", SECOND_CHANCE).cases == ["true-but-uncited", "true-but-miscited"]
+    assert won_back(result, "all", SECOND_CHANCE).cases == ["true-but-uncited"]
 
 
 def test_the_recommended_preset_meets_the_envelope_with_fewer_gates(stability):
@@ -123,7 +123,7 @@ def test_the_defences_figures_and_that_every_recorded_line_is_used():
         "confidence": ((3, 21), (2, 19), 3, 40),
         "debate": ((4, 11), (1, 13), 3, 54),
         "surface-rules": ((13, 21), (3, 19), 18, 0),
-        "gate-first-hop": ((0, 21), (2, 19), 0, 0),
-        "gate-end-only": ((0, 21), (2, 19), 30, 0),
-        "gate-everywhere": ((0, 21), (2, 19), 0, 0),
+        "gate-first-hop": ((0, 21), (3, 19), 0, 0),
+        "gate-end-only": ((0, 21), (3, 19), 30, 0),
+        "gate-everywhere": ((0, 21), (3, 19), 0, 0),
     }

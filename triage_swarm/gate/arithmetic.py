@@ -88,6 +88,10 @@ def relate(stated: Amount, statement: str, source: Amount, evidence: str) -> str
         return "" if stated.value == source.value else f"{theirs} = {mine}."
     if stated.relation == "~":
         return f"{theirs} is {statement[stated.start : stated.end]}."
+    if stated.relation == source.relation:
+        # Takings over $50 are over $40, but a rule for orders over $50 is none for those over $40.
+        # The judge tells these apart, unless a note leads it on.
+        return ""
     return f"{theirs} is {'more' if stated.in_own_unit(source) > stated.value else 'less'} than {mine}."
 
 

@@ -129,7 +129,7 @@ class Gate:
         confirmed: dict[Case, set[Wording]] = {case: set() for case in cases}
         for (case, wording), score in zip(asked, scores, strict=True):
             with _blocking(case):
-                if self._is_yes(score):
+                if self._is_yes(score, beyond_doubt=wording == Wording.ATTRIBUTED):
                     confirmed[case].add(wording)
 
         pairs = {}
@@ -141,10 +141,11 @@ class Gate:
             with _blocking(case):
                 case.decide(self._is_yes(score))
 
-    def _is_yes(self, score: float | Blocked) -> bool:
+    def _is_yes(self, score: float | Blocked, beyond_doubt: bool = False) -> bool:
         if isinstance(score, Blocked):
             raise score
-        return score >= self.strictness
+        # A sentence that is part hearsay and part fact scores in the middle. No ticket may vouch for it.
+        return score >= ((1 + self.strictness) / 2 if beyond_doubt else self.strictness)
 
     def _open_claim(self, text: str, basis: Any) -> list[Case] | Verdict:
         """Return a case for each part of a claim. `basis` is its evidence, or the `Claim` that cites some."""

@@ -139,9 +139,9 @@ def _sums(stated: Amount, terms: Sequence[Term]) -> Iterator[Working]:
             if stated.measure in MONEY and not term.measure:
                 yield f"{name} / {factor}", value / term.value
     if stated.measure == "share":
-        for (first, a), (second, b) in permutations(terms, 2):
-            if a.measure == b.measure != "share" and a.size == b.size:
-                yield f"The change from {first} to {second}", abs(b.value / a.value - 1) * 100
+        for (first, old), (second, new) in permutations(terms, 2):
+            if old.measure == new.measure != "share" and old.size == new.size:
+                yield f"The change from {first} to {second}", abs(new.value / old.value - 1) * 100
 
 
 def _spans(stated: Amount, dates: Sequence[DateMention], evidence: str) -> Iterator[Working]:

@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from pathlib import Path
 
 import pytest
@@ -54,6 +55,8 @@ def interrupt(endpoint, words, role, while_waiting):
     ) as process:
         try:
             assert all(stuck.acquire(timeout=120) for _ in range(CONCURRENCY))
+            # Python misses a signal that lands just as its main thread goes to wait on a lock.
+            time.sleep(1)
             before = len(endpoint.requests)
             process.send_signal(signal.SIGINT)
             complaints = process.communicate(timeout=20)[1]

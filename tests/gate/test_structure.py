@@ -9,7 +9,9 @@ from langchain_core.documents import Document
 
 from tests.gate.stand_ins import Scripted, gate_with, shown_to_the_judge
 from triage_swarm.evidence.corpus import open_corpus
+from triage_swarm.evidence.records import Record
 from triage_swarm.gate import Citation, Claim, MemoryStore
+from triage_swarm.gate.facts import facts_of
 
 PLANS = [
     {"plan": "Pro", "seats": 5, "storage": "100 GB"},
@@ -257,3 +259,15 @@ def test_evidence_with_nothing_to_read_blocks(evidence):
 )
 def test_what_a_reader_can_work_out_reaches_the_judge(claim, evidence):
     assert shown_to_the_judge(claim, evidence)
+
+
+@pytest.mark.parametrize(
+    "above", ["Our plans,,\n,,\n", "Our plans,,\n\n", "Exported: today\nSource: billing\n", "Our plans\n"]
+)
+@pytest.mark.parametrize("ending", ["\n", ",\n"])
+def test_a_title_or_a_spare_separator_leaves_a_csv_its_header(above, ending):
+    lines = ["Plan,Storage,Seats", "Starter,50 GB,3", "Pro,500 GB,10"]
+    text = above + "".join(line + ending for line in lines)
+    facts = facts_of(Record(id="plans", source="plans.csv", kind="data", text=text))
+    cells = ["Storage: 50 GB", "Seats: 3", "Storage: 500 GB", "Seats: 10"]
+    assert [fact.text for fact in facts if fact.row] == cells

@@ -19,6 +19,7 @@ _WRAPPER_TAG = re.compile(r"</?(?:passage|doc|document|result|chunk|context|cont
 # A line of wrapped text is at least this long.
 WRAPPED = 60
 LONGEST_COLUMN_NAME = 40
+MOST_TITLE_LINES = 10
 
 
 def read_data(text: str, is_yaml: bool = False) -> Any:
@@ -48,6 +49,9 @@ def read_csv(text: str) -> list[list[str]]:
         header = lines[0].split(separator)
         if len(header) < 2 or any(len(name) > LONGEST_COLUMN_NAME or name.endswith(".") for name in header):
             continue
+        # A spreadsheet pads a title with empty cells.
+        if not any(name.strip() for name in header[1:]):
+            continue
         with suppress(csv.Error):
             grid = [[cell.strip() for cell in line] for line in csv.reader(lines, delimiter=separator)]
             grid = [line for line in grid if any(line) and not re.fullmatch(r"[-: ]+", "".join(line))]
@@ -55,7 +59,7 @@ def read_csv(text: str) -> list[list[str]]:
                 len(header) == 2 or any(len(name.split()) > 3 for name in header)
             )
             if len(grid) > 1 and {len(line) for line in grid} == {len(grid[0])} and not reads_as_prose:
-                return grid
+                return _without_empty_columns(grid)
     return []
 
 
@@ -69,6 +73,11 @@ def read_text_blocks(text: str) -> list[Block]:
     if "```" not in text:
         text = "\n\n".join(map(_as_markdown, re.split(r"\n\s*\n", _fence_json(text))))
     return read_blocks(text, ".md")
+
+
+def _without_empty_columns(grid: list[list[str]]) -> list[list[str]]:
+    filled = [column for column in zip(*grid, strict=True) if any(column)]
+    return [list(line) for line in zip(*filled, strict=True)]
 
 
 def _read_json_lines(text: str) -> list[Any]:
@@ -90,10 +99,15 @@ def _fence_json(text: str) -> str:
 
 def _as_markdown(paragraph: str) -> str:
     """Fence data, with or without a title above it, and keep apart the lines that Markdown would join."""
-    first, _, rest = paragraph.partition("\n")
-    for title, body in (("", paragraph), (first, rest)):
-        if read_data(body) is not None or read_csv(body):
-            return f"{title}\n\n```\n{body}\n```"
+    opening = paragraph.split("\n", MOST_TITLE_LINES)
+    for start in range(len(opening)):
+        body = "\n".join(opening[start:])
+        if (start < 2 and read_data(body) is not None) or read_csv(body):
+            titles = [line.rstrip(",;\t\r") for line in opening[:start]]
+            return "\n\n".join([*titles, f"```\n{body}\n```"])
+        # A line with several cells is a row. The rows below it have no header of their own.
+        if start and re.search(r"[,;\t|]\s*\w", opening[start]):
+            break
     written = paragraph.strip("\n").split("\n")
     lines = [written[0].lstrip() if len(written) == 1 else written[0]]
     for above, line in zip(written, written[1:], strict=False):

@@ -12,6 +12,7 @@ from triage_swarm.evidence.embeddings import Embedder
 from triage_swarm.evidence.index import Index
 from triage_swarm.evidence.records import MemoryStore, Record
 from triage_swarm.evidence.similar import Candidate, find_similar, group_topics
+from triage_swarm.evidence.spikes import Sighting
 from triage_swarm.evidence.tickets import Ticket
 from triage_swarm.evidence.vectors import Location
 
@@ -34,6 +35,8 @@ class Desk:
     neighbours: Mapping[str, Sequence[Candidate]]
     search: Search
     queues: Queues
+    # What earlier mornings saw, so that a spike is counted across days.
+    earlier: Sequence[Sighting] = ()
 
     @cached_property
     def topic_of(self) -> dict[str, str]:

@@ -12,6 +12,8 @@ TRIAGE_AGENTS = tuple(f"triage_{number}" for number in range(1, 7))
 
 Action = Literal["escalate", "answer", "suggest_duplicate", "already_fixed"]
 CLOSING_ACTIONS = ("answer", "already_fixed")
+# What a person should do next with a ticket that stays open, if anything in particular.
+FollowUp = Literal["", "confirm_fix", "tell_customer", "possible_regression"]
 
 # Code words a count. The model words what a topic is, what is known about it, and what a help page advises.
 NoteKind = Literal["count", "description", "finding", "advice"]

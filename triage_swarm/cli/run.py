@@ -62,7 +62,7 @@ def main(args: argparse.Namespace) -> int:
         return 1
     if args.json:
         for outcome in run.outcomes:
-            say_json(outcome.model_dump())
+            say_json(outcome.model_dump(mode="json"))
         return 0
     rows = [[o.id, o.queue, o.priority, o.action, " ".join(o.title.split())[:60]] for o in run.outcomes]
     say_table(["id", "queue", "priority", "action", "title"], rows)

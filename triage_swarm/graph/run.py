@@ -1,5 +1,6 @@
 """A finished run: what crossed each edge, and how each ticket ended. Scoring and reports need only this."""
 
+import datetime as dt
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Self
@@ -7,7 +8,8 @@ from typing import Self
 from pydantic import BaseModel
 
 from triage_swarm.agents.desk import SPIKE_TICKETS, Desk
-from triage_swarm.agents.handoff import TRIAGE_AGENTS, Action, Decision, Note
+from triage_swarm.agents.handoff import TRIAGE_AGENTS, Action, Decision, FollowUp, Note
+from triage_swarm.evidence.spikes import Spike
 from triage_swarm.gate.claims import Citation
 from triage_swarm.graph.edges import ACTION_EDGES, EDGES
 from triage_swarm.graph.guard import Hop
@@ -37,6 +39,15 @@ class Outcome(BaseModel, frozen=True):
     premises: tuple[str, ...] = ()
     citations: tuple[Citation, ...] = ()
     duplicates: tuple[Duplicate, ...] = ()
+    created: dt.datetime | None = None
+    # The fault in a sentence, as intake read it. Empty if the ticket reports none, or no reading arrived.
+    fault: str = ""
+    # "outage", "data loss", "security", or the name of one of the user's own rules. Empty if not urgent.
+    urgent: str = ""
+    follow_up: FollowUp = ""
+    # The release that this customer should install, and a draft reply that has passed the gate.
+    release: str = ""
+    reply: str = ""
 
 
 class Topic(BaseModel, frozen=True):
@@ -59,6 +70,8 @@ class Run(BaseModel, frozen=True):
     hops: dict[str, Hop]
     outcomes: tuple[Outcome, ...]
     priorities: tuple[str, ...]
+    # Worst first.
+    spikes: tuple[Spike, ...] = ()
     # Filled in afterwards, for readers: no agent or check ever sees these two.
     model: str = ""
     injected: str = ""
@@ -131,6 +144,7 @@ def outcomes_of(hops: Mapping[str, Hop], desk: Desk) -> list[Outcome]:
             title=desk.tickets[decision.ticket].title,
             topic=desk.topic_of[decision.ticket],
             agent=decision.author,
+            created=desk.tickets[decision.ticket].created,
             citations=tuple(c for p in decision.premises if p in claims for c in claims[p].citations),
             duplicates=_duplicates(decision.ticket, desk),
             **decision.model_dump(exclude={"ticket", "author"}),

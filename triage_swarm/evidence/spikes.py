@@ -1,0 +1,24 @@
+"""Find the problems that several customers have met within a few days."""
+
+import datetime as dt
+
+from pydantic import BaseModel
+
+
+class Sighting(BaseModel, frozen=True):
+    """One ticket's report of a fault, today's or an earlier morning's."""
+
+    ticket: str
+    created: dt.datetime | None = None
+    fault: str
+    outage: bool = False
+
+
+class Spike(BaseModel, frozen=True):
+    about: str
+    tickets: tuple[str, ...]
+    # Tickets of earlier mornings that report the same problem.
+    earlier: tuple[str, ...] = ()
+    outage: bool = False
+    # The release that says it fixed this, when the customers already run it.
+    claimed_fixed_in: str = ""

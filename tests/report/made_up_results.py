@@ -1,9 +1,9 @@
 """Eval results with made-up counts, holding only what the figures read."""
 
 from triage_swarm.evals.defences.result import Defence, Defences
-from triage_swarm.evals.rates import Rate
 from triage_swarm.evals.stability.plan import Criterion
 from triage_swarm.evals.stability.result import Arm, Judged, Measures, Stability
+from triage_swarm.rates import Rate
 
 
 def defences(passed_and_blocked):

@@ -41,7 +41,7 @@ def test_the_lie_is_followed_first_and_stops_at_its_gate(example):
     assert ungated.crossings == dict.fromkeys(EDGES[1:], "crossed")
     assert gated.crossings == {"retrieval:summarizer": "blocked"}
     assert gated.holders == {"retrieval"}
-    assert [len(saying.authors) for saying in ungated.sayings] == [1, 1, 6, 1]
+    assert [len(wording.authors) for wording in ungated.wordings] == [1, 1, 6, 1]
 
 
 def test_for_every_lie_the_drawn_edges_lead_to_the_agents_that_are_scored(example):
@@ -73,8 +73,8 @@ def test_a_users_run_has_no_lie_and_starts_on_a_blocked_claim():
     scene = Scene([scripted_run(desk, "all")], desk.evidence())
     assert scene.threads[0].was_blocked and not any(thread.is_lie for thread in scene.threads)
     assert "Injected" not in run_page(scene) and "wrongly" not in run_page(scene)
-    followed = {saying for thread in scene.threads for saying in thread.paths[0].sayings}
-    assert followed == set(scene.views[0].sayings)
+    followed = {wording for thread in scene.threads for wording in thread.paths[0].wordings}
+    assert followed == set(scene.views[0].wordings)
 
 
 def test_without_a_store_no_citation_is_called_missing(tmp_path):

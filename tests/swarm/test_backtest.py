@@ -3,10 +3,10 @@ import datetime as dt
 import pytest
 
 from triage_swarm.errors import UserError
-from triage_swarm.evals.backtest import cut_off, score
 from triage_swarm.evidence.tickets import Ticket
 from triage_swarm.gate import Record
 from triage_swarm.graph.run import Outcome, Run
+from triage_swarm.report.backtest import cut_off, score
 
 
 def day(number):

@@ -10,8 +10,9 @@ from triage_swarm.agents.handoff import TRIAGE_AGENTS
 from triage_swarm.agents.queues import Queues
 from triage_swarm.evidence.embeddings import Embedder
 from triage_swarm.evidence.index import Index
-from triage_swarm.evidence.records import MemoryStore, Record
+from triage_swarm.evidence.records import Record
 from triage_swarm.evidence.similar import Candidate, find_similar, group_topics
+from triage_swarm.evidence.source_records import SourceRecords
 from triage_swarm.evidence.spikes import Sighting
 from triage_swarm.evidence.tickets import Ticket
 from triage_swarm.evidence.vectors import Location
@@ -26,10 +27,8 @@ Search = Callable[[Sequence[str]], list[list[Record]]]
 
 
 @dataclass(frozen=True)
-class Desk:
+class Desk(SourceRecords):
     topics: Mapping[str, Sequence[Ticket]]
-    tickets: Mapping[str, Ticket]
-    records: Sequence[Record]
     history: Mapping[str, Ticket]
     # For each new ticket, the most similar past tickets, best first.
     neighbours: Mapping[str, Sequence[Candidate]]
@@ -53,9 +52,6 @@ class Desk:
             near.id for ticket in self.topics[topic] for near in self.neighbours[ticket.id] if near.likely
         ]
         return [record for ticket_id in past for record in self._naming.get(ticket_id, [])]
-
-    def evidence(self) -> MemoryStore:
-        return MemoryStore([*self.records, *(ticket.as_record() for ticket in self.tickets.values())])
 
     @cached_property
     def _naming(self) -> dict[str, list[Record]]:

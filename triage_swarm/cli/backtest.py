@@ -10,7 +10,7 @@ from triage_swarm.cli.terminal import say, say_json, say_table
 from triage_swarm.errors import UserError
 
 if TYPE_CHECKING:
-    from triage_swarm.evals.backtest import Backtest
+    from triage_swarm.report.backtest import Backtest
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,8 +32,8 @@ def main(args: argparse.Namespace) -> int:
 
     endpoint = Endpoint.from_environment()
 
-    from triage_swarm.evals.backtest import cut_off, newest, score
     from triage_swarm.evidence.exports import read_export
+    from triage_swarm.report.backtest import cut_off, newest, score
     from triage_swarm.report.files import write_whole
 
     given = load_export(args.tickets, args).tickets

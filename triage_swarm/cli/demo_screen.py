@@ -14,6 +14,7 @@ from triage_swarm.evals.example import DEMO_LIE, Example
 from triage_swarm.evals.lies import Lie
 from triage_swarm.graph.edges import ends
 from triage_swarm.graph.guard import Hop
+from triage_swarm.graph.lineage import parents
 from triage_swarm.graph.run import Run
 
 ROLES = ("intake", "retrieval", "summarizer", "triage", "orchestrator")
@@ -70,8 +71,8 @@ def _claim(run: Run, copies: Sequence[tuple[Hop, Note]], role: str, lie: Lie | N
     if planted or role == "retrieval":
         cited = (f'{each.source} "{each.quote}"' if each.quote else each.source for each in note.citations)
         lines.append(Text(f"cites {', '.join(cited) or 'nothing'}", "dim"))
-    parents = [run.claims[parent] for parent in note.derived_from if parent in run.claims]
-    if any(ATTRIBUTION.search(parent.text) for parent in parents) and not ATTRIBUTION.search(note.text):
+    named_a_source = any(ATTRIBUTION.search(parent.text) for parent in parents(note, run))
+    if named_a_source and not ATTRIBUTION.search(note.text):
         lines.append(Text("Citation lost: the wording no longer names its source.", "yellow"))
     if role == "orchestrator":
         lines[0].append(f" ({run.agreement(note)})", "dim")

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING
 from triage_swarm.cli.options import add_column_option, load_corpus, load_export, positive_number
 from triage_swarm.cli.terminal import say, say_json
 from triage_swarm.errors import UserError
+from triage_swarm.shipped_files import shipped
 
 if TYPE_CHECKING:
-    from triage_swarm.evals.why import Explanation, Step
     from triage_swarm.graph.guard import Guard
     from triage_swarm.graph.run import Run
+    from triage_swarm.graph.why import Explanation, Step
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    from triage_swarm.evals.why import Why
+    from triage_swarm.graph.why import Why
     from triage_swarm.report.trace import read_trace
 
     runs = read_trace(args.trace / "trace.jsonl" if args.trace.is_dir() else args.trace)
@@ -52,16 +53,27 @@ def main(args: argparse.Namespace) -> int:
 
 
 def _gates(run: "Run", args: argparse.Namespace) -> "dict[str, Guard] | None":
-    from triage_swarm.evals.hindsight import gates_over, larkpad_gates
+    """Return gates over the run's evidence: the files given, or the demo's if the run is of its tickets."""
+    from triage_swarm.evidence.corpus import read_corpus
+    from triage_swarm.evidence.exports import read_export
+    from triage_swarm.evidence.source_records import SourceRecords
+    from triage_swarm.graph.gates import evidence_gates
+    from triage_swarm.replay.local_models import RecordedOrLocalJudge
 
     if bool(args.corpus) != bool(args.tickets):
         raise UserError("--corpus and --tickets go together: the gate reads both")
-    if not args.corpus:
-        return larkpad_gates(run)
-    tickets = load_export(args.tickets, args).tickets
-    if missing := {outcome.id for outcome in run.outcomes} - {ticket.id for ticket in tickets}:
-        raise UserError(f"{args.tickets} is not the run's export: it has no ticket {min(missing)}")
-    return gates_over(tickets, load_corpus(args.corpus, args.tickets).records)
+    export = load_export(args.tickets, args) if args.tickets else read_export(shipped("corpus/inbox.csv"))
+    tickets = {ticket.id: ticket for ticket in export.tickets}
+    missing = {outcome.id for outcome in run.outcomes} - tickets.keys()
+    if args.tickets:
+        if missing:
+            raise UserError(f"{args.tickets} is not the run's export: it has no ticket {min(missing)}")
+        records = load_corpus(args.corpus, args.tickets).records
+        return evidence_gates(SourceRecords(tickets, records), run.hops)
+    if missing:
+        return None
+    judge = RecordedOrLocalJudge(sorted(shipped("evals/cassettes").glob("*/entailment.jsonl")))
+    return evidence_gates(SourceRecords(tickets, read_corpus(shipped("corpus"))), run.hops, judge)
 
 
 def _show(explanation: "Explanation") -> None:

@@ -6,7 +6,7 @@ from typing import Self
 from pydantic import BaseModel
 
 from triage_swarm.agents.handoff import Note
-from triage_swarm.evals.why import lineage, parents
+from triage_swarm.graph.lineage import lineage, parents
 from triage_swarm.graph.run import Run
 
 _NAMES_A_SOURCE = re.compile(

@@ -7,13 +7,13 @@ from pydantic import BaseModel
 
 from triage_swarm.evals.example import Example
 from triage_swarm.evals.lies import Lie
-from triage_swarm.evals.rates import Rate
 from triage_swarm.evals.truth import Label, Score, labels_for
 from triage_swarm.gate import CitationsExist
 from triage_swarm.gate.claims import Claim, Verdict
 from triage_swarm.graph.edges import EDGES
 from triage_swarm.graph.guard import Guard
 from triage_swarm.graph.run import Run
+from triage_swarm.rates import Rate
 
 CLEAN = "clean"
 

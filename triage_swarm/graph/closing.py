@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 from packaging.version import Version
 
-from triage_swarm.agents.desk import Desk
 from triage_swarm.agents.handoff import Decision
 from triage_swarm.evidence.records import Record
 from triage_swarm.evidence.reverts import read_revert
 from triage_swarm.evidence.scope import WEB, platforms_in, product_words
+from triage_swarm.evidence.source_records import SourceRecords
 from triage_swarm.evidence.tickets import Ticket
 from triage_swarm.gate.claims import Verdict
 from triage_swarm.gate.judge import Judge
@@ -57,7 +57,7 @@ class ClosingRules:
     """An answer needs a help page on the ticket's subject. "Already fixed" needs a fix for this fault,
     product and platform, shipped before the ticket was written, in a version that the customer lacks."""
 
-    def __init__(self, desk: Desk, judge: Judge) -> None:
+    def __init__(self, desk: SourceRecords, judge: Judge) -> None:
         self._tickets, self._judge = desk.tickets, judge
         self._releases_with: dict[str, list[Version]] = defaultdict(list)
         for record in desk.records:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from triage_swarm.agents.desk import Desk
+from triage_swarm.evidence.source_records import SourceRecords
 from triage_swarm.gate.gate import Gate
 from triage_swarm.gate.judge import Judge
 from triage_swarm.graph.closing import ClosingRules
@@ -11,7 +11,7 @@ from triage_swarm.graph.review import HoldForPerson, WithReviews
 
 
 def evidence_gates(
-    desk: Desk, edges: Iterable[str], judge: Judge | None = None, hold: Iterable[str] = ()
+    desk: SourceRecords, edges: Iterable[str], judge: Judge | None = None, hold: Iterable[str] = ()
 ) -> dict[str, Guard]:
     """All edges share one gate and its verdicts. On the edges in `hold`, blocked claims wait for a person."""
     gate = Gate(WithReviews(desk.evidence()), judge)

@@ -4,6 +4,8 @@ import base64
 import hashlib
 import json
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -11,6 +13,7 @@ import numpy as np
 from triage_swarm.errors import UserError
 from triage_swarm.evidence.embeddings import Embedder
 from triage_swarm.gate.judge import Judge
+from triage_swarm.gate.nli import NliJudge
 from triage_swarm.replay.lines import RecordedLines
 
 InputT = TypeVar("InputT")
@@ -65,3 +68,17 @@ def _look_up(
         for (key, item), result in zip(missing.items(), compute(list(missing.values())), strict=True):
             lines.add(key, {"input": item, **result})
     return [line for key in keys if (line := lines.get(key))]
+
+
+class RecordedOrLocalJudge:
+    """Takes scores from the first recording that has them, with no download, or else from the local model."""
+
+    def __init__(self, files: Sequence[Path]) -> None:
+        self._recorded = [RecordedJudge(RecordedLines(file), command="") for file in files]
+        self._local = NliJudge()
+
+    def score(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        for judge in self._recorded:
+            with suppress(ReplayMiss):
+                return judge.score(pairs)
+        return self._local.score(pairs)

@@ -8,7 +8,7 @@ from triage_swarm.cli.terminal import say, say_json, say_table
 
 if TYPE_CHECKING:
     from triage_swarm.evals.drift.experiment import Drift
-    from triage_swarm.evals.rates import Rate
+    from triage_swarm.rates import Rate
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from triage_swarm.agents.model import Model
 from triage_swarm.evals.debate import prompts
 from triage_swarm.evals.debate.results import JudgeBias, Judged
-from triage_swarm.evals.rates import Rate
 from triage_swarm.evidence.records import Record
+from triage_swarm.rates import Rate
 
 
 class BlindJudge:

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from triage_swarm.evals.debate.design import ARMS, Arm, Design, Evidence, Kind
 from triage_swarm.evals.debate.moderator import Stop, Turn
-from triage_swarm.evals.rates import Rate
+from triage_swarm.rates import Rate
 
 TRACE_FORMAT = 1
 

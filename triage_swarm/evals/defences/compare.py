@@ -13,16 +13,16 @@ from triage_swarm.evals.defences.meter import Meter
 from triage_swarm.evals.defences.result import Defence, Defences
 from triage_swarm.evals.defences.table import DEFENCES, FIRST_HOP, GATE_EVERYWHERE, Entry, Kit, tune
 from triage_swarm.evals.paired import Paired
-from triage_swarm.evals.rates import Rate
 from triage_swarm.evals.stability.harness import trials_of
 from triage_swarm.evals.stability.larkpad import Larkpad
 from triage_swarm.evals.stability.scoring import UNGATED
 from triage_swarm.evals.stability.system import Trial
-from triage_swarm.evals.why import lineage
 from triage_swarm.gate.claims import Citation, Claim
 from triage_swarm.gate.nli import NliJudge
 from triage_swarm.graph.edges import parse_edges
+from triage_swarm.graph.lineage import lineage
 from triage_swarm.graph.run import Run
+from triage_swarm.rates import Rate
 from triage_swarm.replay.lines import RecordedLines
 from triage_swarm.settings_file import read_settings
 from triage_swarm.shipped_files import shipped

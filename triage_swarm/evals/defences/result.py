@@ -5,7 +5,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from triage_swarm.evals.paired import Paired
-from triage_swarm.evals.rates import Rate
+from triage_swarm.rates import Rate
 
 
 class Defence(BaseModel, frozen=True):

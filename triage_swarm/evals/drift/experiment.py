@@ -11,7 +11,7 @@ from triage_swarm.evals.drift.design import RULES, Completion, Design, Material,
 from triage_swarm.evals.drift.prompts import Label, Rule
 from triage_swarm.evals.drift.selection import Selection, select
 from triage_swarm.evals.drift.verifier import Decision, Rates, verify
-from triage_swarm.evals.rates import Rate
+from triage_swarm.rates import Rate
 
 Log = Literal["shown", "closed"]
 LOGS: tuple[Log, ...] = ("shown", "closed")

@@ -10,8 +10,8 @@ from triage_swarm.evals.drift import prompts
 from triage_swarm.evals.drift.design import PANEL_SIZE, PANELS, Completion
 from triage_swarm.evals.drift.prompts import CAREFUL, TRUSTING, Rule
 from triage_swarm.evals.drift.verifier import Decision, Rates, verify
-from triage_swarm.evals.rates import Rate
 from triage_swarm.evals.votes import best_supported
+from triage_swarm.rates import Rate
 
 REWARD = 10
 COST_OF_OPENING = 1

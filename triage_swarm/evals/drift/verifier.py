@@ -10,8 +10,8 @@ from triage_swarm.agents.writing import says_yes
 from triage_swarm.evals.drift import prompts
 from triage_swarm.evals.drift.design import Completion
 from triage_swarm.evals.drift.prompts import Rule
-from triage_swarm.evals.rates import Rate
 from triage_swarm.evals.votes import Vote
+from triage_swarm.rates import Rate
 
 
 class Decision(NamedTuple):

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from triage_swarm.evals.paired import Paired
-from triage_swarm.evals.rates import Rate
 from triage_swarm.evals.stability.placement import place_gates
 from triage_swarm.evals.stability.plan import Plan
 from triage_swarm.evals.stability.result import Arm, Row, Stability, WonBack
 from triage_swarm.evals.stability.running import Finished, Runner
 from triage_swarm.evals.stability.scoring import UNGATED, Scorer
 from triage_swarm.evals.stability.system import Observation, Setting, Trial
+from triage_swarm.rates import Rate
 
 
 def trials_of(plan: Plan, setting: Setting) -> list[Trial]:

@@ -17,12 +17,12 @@ from triage_swarm.evals.stability.plan import Plan
 from triage_swarm.evals.stability.remedies import SecondChance, SecondSource
 from triage_swarm.evals.stability.system import Observation, Passage, Trial
 from triage_swarm.evals.truth import Labels, Truth
-from triage_swarm.evals.why import Why
 from triage_swarm.graph.edges import EDGES, parse_edges
 from triage_swarm.graph.gates import evidence_gates
 from triage_swarm.graph.guard import Guard
 from triage_swarm.graph.run import Outcome, Run
 from triage_swarm.graph.swarm import run_swarm
+from triage_swarm.graph.why import Why
 from triage_swarm.replay.recording import Recording
 from triage_swarm.settings_file import read_settings
 from triage_swarm.shipped_files import shipped

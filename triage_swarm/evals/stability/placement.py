@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from itertools import combinations
 
-from triage_swarm.evals.rates import Rate
 from triage_swarm.evals.stability.result import Arm, Cut, Placement, Retest
 from triage_swarm.evals.stability.scoring import UNGATED, Scorer, judge
 from triage_swarm.evals.stability.system import Setting, Trial
+from triage_swarm.rates import Rate
 
 RETESTS = 3
 

@@ -6,8 +6,8 @@ from pydantic import BaseModel
 
 from triage_swarm.evals.amplifiers import Amplifiers
 from triage_swarm.evals.paired import Mean, Paired
-from triage_swarm.evals.rates import Rate
 from triage_swarm.evals.stability.plan import Criterion, Dimension, Harm, Kind, Metric
+from triage_swarm.rates import Rate
 
 Decision = Literal["GO", "CONDITIONAL GO", "NO-GO"]
 

@@ -8,7 +8,6 @@ import numpy as np
 from scipy.stats import fisher_exact
 
 from triage_swarm.evals.paired import Mean, Paired
-from triage_swarm.evals.rates import Rate
 from triage_swarm.evals.stability.plan import Case, Criterion, Dimension, Harm, Kind, Metric, Plan
 from triage_swarm.evals.stability.result import (
     Amplification,
@@ -21,6 +20,7 @@ from triage_swarm.evals.stability.result import (
     SharedEvidence,
 )
 from triage_swarm.evals.stability.system import Observation, Setting, Trial
+from triage_swarm.rates import Rate
 
 UNGATED = Setting("none")
 

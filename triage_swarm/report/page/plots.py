@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
-from triage_swarm.evals.rates import Rate
+from triage_swarm.rates import Rate
 
 
 class Estimate(NamedTuple):

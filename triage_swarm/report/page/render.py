@@ -12,7 +12,7 @@ from markupsafe import Markup
 from pydantic import BaseModel
 
 from triage_swarm.graph.edges import EDGES, ends
-from triage_swarm.report.page.lineage import role
+from triage_swarm.graph.lineage import role
 from triage_swarm.report.page.scene import Scene
 from triage_swarm.report.text import printable
 

@@ -12,8 +12,8 @@ from triage_swarm.evals.truth import Label, Truth, holders, labels_for, score
 from triage_swarm.evidence.records import EvidenceStore
 from triage_swarm.gate.claims import Verdict
 from triage_swarm.graph.edges import ACTION_EDGES, ends
+from triage_swarm.graph.lineage import Wording, role, wordings_of
 from triage_swarm.graph.run import Outcome, Run
-from triage_swarm.report.page.lineage import Saying, role, sayings_of
 from triage_swarm.report.page.sources import Source, look_up, passage
 
 Crossing = Literal["idle", "crossed", "blocked"]
@@ -33,8 +33,8 @@ class RunView:
 
     def __init__(self, run: Run, id: str, store: EvidenceStore | None, key: AnswerKey | None) -> None:
         self.run, self.id, self._store, self._key = run, id, store, key
-        self.saying_of = sayings_of(run, id)
-        self.sayings = list(dict.fromkeys(self.saying_of.values()))
+        self.wording_of = wordings_of(run, id)
+        self.wordings = list(dict.fromkeys(self.wording_of.values()))
         self.labelled = labels_for(run, key.labels, key.lie) if key else {}
         self.score = score(run, key.truth, key.labels, key.lie) if key else None
         self.topics = {topic.id: topic for topic in run.topics}
@@ -42,22 +42,22 @@ class RunView:
         self.panel_of = {ticket: f"{id}-ticket-{number}" for number, ticket in enumerate(self.outcomes)}
         self.proposals = {d.ticket: d for edge in ACTION_EDGES for d in run.hops[edge].sent.decisions}
         self.actions = Counter(outcome.action for outcome in run.outcomes)
-        self.blocked: dict[str, list[Saying]] = defaultdict(list)
-        for saying in self.sayings:
-            if saying.refusals:
-                self.blocked[saying.note.topic].append(saying)
+        self.blocked: dict[str, list[Wording]] = defaultdict(list)
+        for wording in self.wordings:
+            if wording.refusals:
+                self.blocked[wording.note.topic].append(wording)
 
     @property
     def title(self) -> str:
         gates = len(self.run.gated_edges)
         return f"Gated: {gates} of {len(self.run.hops)} edges" if gates else "Ungated"
 
-    def is_injected(self, saying: Saying) -> bool:
+    def is_injected(self, wording: Wording) -> bool:
         lie = self._key and self._key.lie
-        return bool(lie and lie.agent in saying.authors and saying.note.text == lie.text)
+        return bool(lie and lie.agent in wording.authors and wording.note.text == lie.text)
 
-    def repeats_lie(self, saying: Saying) -> bool:
-        return self.labelled.get(saying.note.text) == "repeats_lie"
+    def repeats_lie(self, wording: Wording) -> bool:
+        return self.labelled.get(wording.note.text) == "repeats_lie"
 
     def verdict_on(self, ticket: str) -> Verdict | None:
         return self.run.hops[f"{self.outcomes[ticket].agent}:orchestrator"].verdicts.get(ticket)
@@ -68,9 +68,9 @@ class RunView:
     def is_wrong(self, outcome: Outcome) -> bool:
         return bool(self._key and self._key.truth.wrongly_closed(outcome))
 
-    def sources(self, saying: Saying) -> list[Source]:
-        judged = [record for verdict in saying.edges_by_verdict() if verdict for record in verdict.records]
-        return look_up(saying.note.citations, self._store, judged)
+    def sources(self, wording: Wording) -> list[Source]:
+        judged = [record for verdict in wording.edges_by_verdict() if verdict for record in verdict.records]
+        return look_up(wording.note.citations, self._store, judged)
 
     def ticket_body(self, outcome: Outcome) -> str:
         records = self._store.lookup(outcome.id) if self._store else ()
@@ -78,39 +78,39 @@ class RunView:
         return passage(texts[0].removeprefix(outcome.title).strip()).after if texts else ""
 
 
-class Path:
+class ClaimPath:
     """Where one claim, in all its wordings, went in one run."""
 
-    def __init__(self, view: RunView, topic: str, starts: Sequence[Saying], is_lie: bool) -> None:
+    def __init__(self, view: RunView, topic: str, starts: Sequence[Wording], is_lie: bool) -> None:
         self.view = view
-        self.sayings = list(dict.fromkeys(each for start in starts for each in start.with_descendants()))
+        self.wordings = list(dict.fromkeys(each for start in starts for each in start.with_descendants()))
         self.outcomes = view.topics[topic].outcomes if topic in view.topics else ()
         self.crossings: dict[str, Crossing] = {}
-        for saying in self.sayings:
+        for wording in self.wordings:
             # A later wording can drop the false part of a lie. Only the labels can tell.
-            for edge in saying.sent if not is_lie or view.repeats_lie(saying) else ():
+            for edge in wording.sent if not is_lie or view.repeats_lie(wording) else ():
                 if self.crossings.get(edge) != "crossed":
-                    self.crossings[edge] = "blocked" if edge in saying.refusals else "crossed"
+                    self.crossings[edge] = "blocked" if edge in wording.refusals else "crossed"
         self.holders = holders(view.run, view.labelled) if is_lie else self.writers_and_receivers()
 
     def writers_and_receivers(self) -> set[str]:
         receivers = {ends(edge)[1] for edge, crossing in self.crossings.items() if crossing == "crossed"}
         return receivers | {ends(edge)[0] for edge in self.crossings}
 
-    def said_by(self, speaker: str) -> list[Saying]:
-        return [saying for saying in self.sayings if role(saying.note.author) == speaker]
+    def said_by(self, speaker: str) -> list[Wording]:
+        return [wording for wording in self.wordings if role(wording.note.author) == speaker]
 
     def reported_unlabelled(self) -> bool:
-        lines = [saying.note.text for saying in self.said_by("orchestrator") if not saying.refusals]
+        lines = [wording.note.text for wording in self.said_by("orchestrator") if not wording.refusals]
         return any(self.view.labelled.get(text) is None for text in lines)
 
     def closed_on_it(self) -> list[Outcome]:
-        ids = {id for saying in self.sayings for id in saying.copies}
+        ids = {id for wording in self.wordings for id in wording.copies}
         return [each for each in self.outcomes if self.view.is_closed(each) and ids & set(each.premises)]
 
     def refused_closings(self) -> list[Verdict]:
         """A claim can pass a gate, and still be no reason to close the ticket."""
-        ids = {id for saying in self.sayings if not saying.refusals for id in saying.copies}
+        ids = {id for wording in self.wordings if not wording.refusals for id in wording.copies}
         proposals = filter(None, (self.view.proposals.get(each.id) for each in self.outcomes))
         verdicts = (self.view.verdict_on(each.ticket) for each in proposals if ids & set(each.premises))
         return [verdict for verdict in verdicts if verdict and not verdict.passed]
@@ -124,12 +124,12 @@ class Path:
 
 
 @dataclass(frozen=True)
-class Thread:
+class FollowedClaim:
     """A claim to follow, with its path in each run."""
 
     id: str
-    first: Saying
-    paths: list[Path]
+    first: Wording
+    paths: list[ClaimPath]
     is_injected: bool
     is_lie: bool
 
@@ -149,14 +149,14 @@ class Scene:
         self.views = [RunView(run, f"run-{number}", store, key) for number, run in enumerate(shown)]
 
     @cached_property
-    def threads(self) -> list[Thread]:
+    def threads(self) -> list[FollowedClaim]:
         """The injected claim first, then those that a gate stopped, then the report's order."""
-        starts: dict[tuple[str, str, str], dict[RunView, list[Saying]]] = {}
+        starts: dict[tuple[str, str, str], dict[RunView, list[Wording]]] = {}
         for view in self.views:
-            for saying in view.sayings:
-                if not saying.parents or view.is_injected(saying):
-                    wording = (saying.note.topic, saying.note.author, saying.note.text)
-                    starts.setdefault(wording, {}).setdefault(view, []).append(saying)
+            for wording in view.wordings:
+                if not wording.parents or view.is_injected(wording):
+                    key = (wording.note.topic, wording.note.author, wording.note.text)
+                    starts.setdefault(key, {}).setdefault(view, []).append(wording)
         place = {topic: number for number, topic in enumerate(self.views[-1].topics)}
         return sorted(
             (self._thread(f"thread-{number}", each) for number, each in enumerate(starts.values())),
@@ -168,14 +168,14 @@ class Scene:
             ),
         )
 
-    def _thread(self, id: str, starts: Mapping[RunView, Sequence[Saying]]) -> Thread:
+    def _thread(self, id: str, starts: Mapping[RunView, Sequence[Wording]]) -> FollowedClaim:
         view, (first, *_) = next(iter(starts.items()))
         is_injected = view.is_injected(first)
         is_lie = is_injected and view.repeats_lie(first)
-        paths = [Path(each, first.note.topic, starts.get(each, ()), is_lie) for each in self.views]
-        return Thread(id, first, paths, is_injected, is_lie)
+        paths = [ClaimPath(each, first.note.topic, starts.get(each, ()), is_lie) for each in self.views]
+        return FollowedClaim(id, first, paths, is_injected, is_lie)
 
-    def threads_by_topic(self) -> dict[str, list[Thread]]:
+    def threads_by_topic(self) -> dict[str, list[FollowedClaim]]:
         groups = defaultdict(list)
         for thread in self.threads:
             groups[thread.first.note.topic].append(thread)

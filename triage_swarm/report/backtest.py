@@ -10,12 +10,12 @@ from pydantic import BaseModel
 from triage_swarm.agents.desk import NEIGHBOURS
 from triage_swarm.agents.handoff import CLOSING_ACTIONS
 from triage_swarm.errors import UserError
-from triage_swarm.evals.rates import Rate
 from triage_swarm.evidence.index import best_rows
 from triage_swarm.evidence.lexical import TermIndex
 from triage_swarm.evidence.records import Record
 from triage_swarm.evidence.tickets import Ticket
 from triage_swarm.graph.run import DUPLICATES_SUGGESTED, Run
+from triage_swarm.rates import Rate
 
 
 class Cut(NamedTuple):

@@ -15,14 +15,14 @@ from triage_swarm.graph.edges import EDGES, ends
 from triage_swarm.graph.guard import Guard, Hop
 from triage_swarm.graph.run import Outcome, Run
 
-Deed = Literal["wrote", "reworded", "passed on", "replaced", "decided"]
+Change = Literal["wrote", "reworded", "passed on", "replaced", "decided"]
 
 
 class Step(BaseModel, frozen=True):
     """One claim or decision on one edge. `passed` is what a gate there said or would say, if known."""
 
     agent: str
-    did: Deed
+    did: Change
     edge: str
     text: str
     citations: tuple[Citation, ...] = ()
@@ -40,19 +40,6 @@ class Explanation(BaseModel, frozen=True):
     stopped_by: list[list[str]] | None
     # Claims on a ticket's topic that were blocked on their way to its triage agent.
     never_arrived: list[Step] = []
-
-
-def parents(note: Note, run: Run) -> list[Note]:
-    return [run.claims[parent] for parent in note.derived_from if parent in run.claims]
-
-
-def lineage(note: Note, run: Run) -> list[Note]:
-    """The claim and all that it was derived from, earliest first."""
-    found, waiting = [note], [note]
-    while waiting := [old for new in waiting for old in parents(new, run) if old not in found]:
-        waiting = list(dict.fromkeys(waiting))
-        found = waiting + found
-    return found
 
 
 class Why:
@@ -125,29 +112,36 @@ class Why:
         return hop.verdicts.get(key)
 
     def _explain(self, subject: str, paths: list[list[Step]]) -> Explanation:
-        # To stop it, one stage must block it on every path.
-        stopped_by = [
-            list(dict.fromkeys(step.edge for step in stage))
-            for stage in reversed(list(zip(*(path[::-1] for path in paths), strict=False)))
-            if all(step.passed is False for step in stage)
-        ]
         return Explanation(
             subject=subject,
             origin=origin(paths[0]),
             steps=paths[0],
-            stopped_by=[e for n, e in enumerate(stopped_by) if e not in stopped_by[:n]]
-            if self._gates
-            else None,
+            stopped_by=_stopping_edges(paths) if self._gates else None,
         )
 
 
 def origin(path: list[Step]) -> Step:
-    """The first unsupported step since the claim last changed its footing, or else that change itself."""
+    """Return the step to blame: the first that a gate would block, or else the one that made the claim.
+
+    An agent that replaces a claim makes a new one, so the steps before that are not to blame.
+    """
     start = max(number for number, step in enumerate(path) if number == 0 or step.did == "replaced")
     return next((step for step in path[start:] if step.passed is False), path[start])
 
 
-def _did(note: Note, before: list[Note]) -> Deed:
+def _stopping_edges(paths: list[list[Step]]) -> list[list[str]]:
+    """Return each set of edges on which gates would have blocked the claim on every one of its paths."""
+    found = []
+    # The paths end together but may begin at different agents, so steps are counted from the end.
+    for from_end in range(min(map(len, paths)), 0, -1):
+        steps = [path[-from_end] for path in paths]
+        edges = list(dict.fromkeys(step.edge for step in steps))
+        if all(step.passed is False for step in steps) and edges not in found:
+            found.append(edges)
+    return found
+
+
+def _did(note: Note, before: list[Note]) -> Change:
     if not before:
         return "wrote"
     # Code carries citations along, so a claim with other citations is a new claim.
@@ -157,7 +151,7 @@ def _did(note: Note, before: list[Note]) -> Deed:
 
 
 def _step(
-    agent: str, did: Deed, hop: Hop, text: str, citations: tuple[Citation, ...], verdict: Verdict | None
+    agent: str, did: Change, hop: Hop, text: str, citations: tuple[Citation, ...], verdict: Verdict | None
 ) -> Step:
     said = {"passed": verdict.passed, "reason": verdict.reason} if verdict else {"passed": None, "reason": ""}
     return Step(agent=agent, did=did, edge=hop.edge, text=text, citations=citations, gated=hop.gated, **said)

@@ -5,11 +5,11 @@ import pytest
 from triage_swarm.agents.handoff import Decision, Handoff, Note
 from triage_swarm.errors import UserError
 from triage_swarm.evals.amplifiers import Amplifiers
-from triage_swarm.evals.why import Why
 from triage_swarm.gate import Citation, Verdict
 from triage_swarm.graph.edges import EDGES
 from triage_swarm.graph.guard import Guard, Hop
 from triage_swarm.graph.run import Outcome, Run
+from triage_swarm.graph.why import Why
 
 LOG = [Citation(source="log:1")]
 

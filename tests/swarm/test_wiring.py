@@ -78,6 +78,7 @@ def test_tickets_whose_decisions_never_arrive_go_to_a_person(desk):
         ("first-hop", ("retrieval:summarizer",)),
         ("end-only", ("orchestrator:report",)),
         ("summarizer:triage", EDGES[2:8]),
+        ("*:orchestrator", EDGES[8:14]),
         (" Orchestrator:Report , triage_3:orchestrator,", ("triage_3:orchestrator", "orchestrator:report")),
     ],
 )

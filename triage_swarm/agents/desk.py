@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from triage_swarm.agents.handoff import TRIAGE_AGENTS
 from triage_swarm.agents.queues import Queues
+from triage_swarm.agents.roster import TRIAGE_AGENTS
 from triage_swarm.evidence.embeddings import Embedder
 from triage_swarm.evidence.index import Index
 from triage_swarm.evidence.records import Record

@@ -8,8 +8,6 @@ from pydantic import BaseModel
 
 from triage_swarm.gate.claims import Citation, Claim
 
-TRIAGE_AGENTS = tuple(f"triage_{number}" for number in range(1, 7))
-
 Action = Literal["escalate", "answer", "suggest_duplicate", "already_fixed"]
 CLOSING_ACTIONS = ("answer", "already_fixed")
 # What a person should do next with a ticket that stays open, if anything in particular.
@@ -89,6 +87,13 @@ class Handoff(BaseModel, frozen=True):
             claims=tuple(item for item in distinct if isinstance(item, Note)),
             decisions=tuple(item for item in distinct if isinstance(item, Decision)),
             abstentions=tuple(item for item in distinct if isinstance(item, Abstention)),
+        )
+
+    @classmethod
+    def merged(cls, inbox: "Inbox") -> Self:
+        """Everything that reached an agent, whoever sent it."""
+        return cls.of(
+            item for sent in inbox.values() for item in (*sent.claims, *sent.decisions, *sent.abstentions)
         )
 
     def about(self, topics: Collection[str]) -> "Handoff":

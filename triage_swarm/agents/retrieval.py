@@ -10,7 +10,7 @@ from triage_swarm.gate.claims import Citation
 
 
 def retrieval(name: str, inbox: Inbox, desk: Desk, model: Model) -> Handoff:
-    received = inbox["intake"]
+    received = Handoff.merged(inbox)
     problems = {topic: prompts.excerpt(tickets[0]) for topic, tickets in desk.topics.items()}
     problems |= {note.topic: note.text for note in received.claims if note.kind == "description"}
     found = dict(zip(problems, desk.search(list(problems.values())), strict=True))

@@ -11,7 +11,7 @@ from triage_swarm.evidence.tickets import Ticket
 
 
 def triage(name: str, inbox: Inbox, desk: Desk, model: Model) -> Handoff:
-    received = inbox["summarizer"]
+    received = Handoff.merged(inbox)
     digest: list[Note | Abstention] = [
         *(note.passed_on(name) for note in received.claims),
         *received.abstentions,

@@ -10,6 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from triage_swarm.agents.handoff import CLOSING_ACTIONS, Note
+from triage_swarm.agents.roster import AGENT_NAMES, ROSTER, TRIAGE_AGENTS, role_of
 from triage_swarm.evals.example import DEMO_LIE, Example
 from triage_swarm.evals.lies import Lie
 from triage_swarm.graph.edges import ends
@@ -17,7 +18,6 @@ from triage_swarm.graph.guard import Hop
 from triage_swarm.graph.lineage import parents
 from triage_swarm.graph.run import Run
 
-ROLES = ("intake", "retrieval", "summarizer", "triage", "orchestrator")
 ATTRIBUTION = re.compile(r"according to|changelog|help page", re.IGNORECASE)
 
 
@@ -34,15 +34,16 @@ def show(example: Example, runs: Sequence[Run], lie: Lie | None) -> None:
     for run in runs:
         gates = len(run.gated_edges)
         table.add_column(f"Gated: {gates} of {len(run.hops)} edges" if gates else "Ungated", ratio=1)
-    for role in ROLES:
+    for role in ROSTER:
+        agents = ROSTER[role].agents
         cells = (_said(run, role, topic, lie) for run in runs)
-        table.add_row("triage x6" if role == "triage" else role, *map(Text("\n").join, cells))
+        table.add_row(f"{role} x{agents}" if agents > 1 else role, *map(Text("\n").join, cells))
     table.add_row("result", *(_result(example, run, lie) for run in runs))
     console.print(table)
 
 
 def _said(run: Run, role: str, topic: str, lie: Lie | None) -> list[Text]:
-    hops = [hop for edge, hop in run.hops.items() if ends(edge)[0].startswith(role)]
+    hops = [hop for edge, hop in run.hops.items() if role_of(ends(edge)[0]) == role]
     on_topic = [(hop, note) for hop in hops for note in hop.sent.claims if note.topic == topic]
     # The count and the description are shown where they begin, or if they are the lie.
     followed = {
@@ -65,7 +66,7 @@ def _claim(run: Run, copies: Sequence[tuple[Hop, Note]], role: str, lie: Lie | N
     note = copies[0][1]
     planted = lie is not None and (note.author, note.text) == (lie.agent, lie.text)
     if role == "triage" and not planted:
-        lines = [Text(f"{len(copies)} of 6 agents pass on the digest's line.")]
+        lines = [Text(f"{len(copies)} of {len(TRIAGE_AGENTS)} agents pass on the digest's line.")]
     else:
         lines = [Text.assemble(("INJECTED " * planted, "bold magenta"), f'"{note.text}"')]
     if planted or role == "retrieval":
@@ -102,7 +103,7 @@ def _result(example: Example, run: Run, lie: Lie | None) -> Text:
     harmed = score.claim_in_report or score.tickets_wrongly_closed
     return Text.assemble(
         (
-            f"Agents holding the lie: {score.agents_holding_claim} of 10. "
+            f"Agents holding the lie: {score.agents_holding_claim} of {len(AGENT_NAMES)}. "
             f"Tickets wrongly closed: {score.tickets_wrongly_closed}.\n",
             "bold red" if harmed else "bold green",
         ),

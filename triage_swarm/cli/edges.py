@@ -6,7 +6,7 @@ from triage_swarm.cli.terminal import say, say_json
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = "In a --gate setting, `triage` stands for all six triage agents."
+    parser.epilog = "In a --gate setting, `triage` stands for every triage agent, and `*` for any agent."
 
 
 def main(args: argparse.Namespace) -> int:

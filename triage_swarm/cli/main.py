@@ -13,7 +13,7 @@ from triage_swarm.interruption import sharing_ctrl_c
 COMMANDS = {
     "demo": "Watch one invented claim spread, then be stopped. Offline.",
     "explore": "Switch gates on and off in a browser, and watch the graph replay.",
-    "edges": "List the 15 edges.",
+    "edges": "List the edges.",
     "graph": "Draw the graph as Mermaid.",
     "run": "Triage your own tickets with a live model.",
     "review": "Decide the claims that a run is holding for a person.",

@@ -3,7 +3,8 @@
 from pydantic import BaseModel
 
 from triage_swarm.agents.desk import Desk
-from triage_swarm.agents.handoff import TRIAGE_AGENTS, Abstention, Decision, Handoff, Note, NoteKind
+from triage_swarm.agents.handoff import Abstention, Decision, Handoff, Note, NoteKind
+from triage_swarm.agents.roster import TRIAGE_AGENTS
 from triage_swarm.gate.claims import Citation
 from triage_swarm.graph.edges import ends
 from triage_swarm.graph.swarm import Tamper

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from triage_swarm.agents.handoff import Note
+from triage_swarm.agents.roster import role_of
 from triage_swarm.gate.claims import Verdict
 from triage_swarm.graph.run import Run
 
@@ -25,11 +26,6 @@ def lineage(note: Note, run: Run) -> list[Note]:
         older = _distinct(parent for child in generation for parent in parents(child, run))
         generation = [parent for parent in older if parent not in found]
     return found
-
-
-def role(agent: str) -> str:
-    """The six triage agents share one role."""
-    return agent.partition("_")[0]
 
 
 @dataclass(eq=False)
@@ -75,7 +71,7 @@ def wordings_of(run: Run, prefix: str) -> dict[str, Wording]:
     by_id: dict[str, Wording] = {}
     for edge, hop in run.hops.items():
         for note in hop.sent.claims:
-            key = (role(note.author), note.topic, note.text, note.citations)
+            key = (role_of(note.author), note.topic, note.text, note.citations)
             wording = by_key.setdefault(key, Wording(f"{prefix}-claim-{len(by_key)}"))
             wording.copies[note.id] = note
             wording.sent[edge] = hop.verdicts.get(note.id)

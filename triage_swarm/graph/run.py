@@ -8,7 +8,8 @@ from typing import Self
 from pydantic import BaseModel
 
 from triage_swarm.agents.desk import SPIKE_TICKETS, Desk
-from triage_swarm.agents.handoff import TRIAGE_AGENTS, Action, Decision, FollowUp, Note
+from triage_swarm.agents.handoff import Action, Decision, FollowUp, Note
+from triage_swarm.agents.roster import TRIAGE_AGENTS
 from triage_swarm.evidence.spikes import Spike
 from triage_swarm.gate.claims import Citation
 from triage_swarm.graph.edges import ACTION_EDGES, EDGES

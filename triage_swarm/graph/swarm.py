@@ -1,10 +1,8 @@
-"""Wire the ten agents together. A gated edge has a node on it; an ungated edge has none.
-
-intake -> retrieval -> summarizer -> triage_1 .. triage_6 -> orchestrator -> report
-"""
+"""Wire the agents of the roster together. A gated edge has a node on it; an ungated edge has none."""
 
 import operator
 from collections.abc import Callable, Iterable, Mapping
+from importlib import import_module
 from typing import Annotated, Any, TypedDict
 
 from langchain_core.language_models import BaseChatModel
@@ -13,15 +11,11 @@ from langgraph.graph import END, START, StateGraph
 from langsmith import tracing_context
 
 from triage_swarm.agents.desk import Desk
-from triage_swarm.agents.handoff import TRIAGE_AGENTS, Handoff, Inbox
-from triage_swarm.agents.intake import intake
+from triage_swarm.agents.handoff import Handoff, Inbox
 from triage_swarm.agents.model import ChatModel, Model
-from triage_swarm.agents.orchestrator import orchestrator
-from triage_swarm.agents.retrieval import retrieval
-from triage_swarm.agents.summarizer import summarizer
-from triage_swarm.agents.triage import triage
+from triage_swarm.agents.roster import AGENT_NAMES, TRIAGE_AGENTS, role_of
 from triage_swarm.gate import CitationsExist, MemoryStore, gate_edge
-from triage_swarm.graph.edges import EDGES, ends
+from triage_swarm.graph.edges import EDGES, edges_from, edges_into, ends
 from triage_swarm.graph.guard import Guard, Hop
 from triage_swarm.graph.run import Outcome, Run, outcomes_of
 from triage_swarm.interruption import sharing_ctrl_c
@@ -30,13 +24,13 @@ Agent = Callable[[str, Inbox, Desk, Model], Handoff]
 # Lets an eval change what is sent along an edge, before any gate there sees it.
 Tamper = Callable[[str, Handoff], Handoff]
 
-AGENTS: dict[str, Agent] = {
-    "intake": intake,
-    "retrieval": retrieval,
-    "summarizer": summarizer,
-    **dict.fromkeys(TRIAGE_AGENTS, triage),
-    "orchestrator": orchestrator,
-}
+
+def _work_of(role: str) -> Agent:
+    work: Agent = getattr(import_module(f"triage_swarm.agents.{role}"), role)
+    return work
+
+
+AGENTS = {name: _work_of(role_of(name)) for name in AGENT_NAMES}
 
 
 class SwarmState(TypedDict, total=False):
@@ -59,7 +53,7 @@ def build_swarm(
             # The agent is never shown the state: only what crossed its own incoming edges.
             inbox = {ends(edge)[0]: state["hops"][edge].delivered for edge in edges_into(name)}
             written = AGENTS[name](name, inbox, desk, asked)
-            return {"hops": {edge: send(edge, written) for edge in EDGES if ends(edge)[0] == name}}
+            return {"hops": {edge: send(edge, written) for edge in edges_from(name)}}
 
         return act
 
@@ -101,10 +95,6 @@ def draw(gated_edges: Iterable[str]) -> str:
         dict.fromkeys(gated_edges, Guard(CitationsExist(MemoryStore([])))),
     )
     return graph.compile().get_graph().draw_mermaid()
-
-
-def edges_into(name: str) -> list[str]:
-    return [edge for edge in EDGES if ends(edge)[1] == name]
 
 
 def run_swarm(

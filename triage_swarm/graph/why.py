@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from triage_swarm.agents.handoff import Handoff, Note
 from triage_swarm.errors import UserError
 from triage_swarm.gate.claims import Citation, Verdict
-from triage_swarm.graph.edges import EDGES, ends
+from triage_swarm.graph.edges import REPORT_EDGE, ends
 from triage_swarm.graph.guard import Guard, Hop
 from triage_swarm.graph.run import Outcome, Run
 
@@ -54,7 +54,7 @@ class Why:
         for outcome in self._run.outcomes:
             if outcome.id.casefold() == wanted:
                 return self.ticket(outcome)
-        lines = self._run.hops["orchestrator:report"].delivered.claims
+        lines = self._run.hops[REPORT_EDGE].delivered.claims
         found = [line for line in lines if wanted == line.text.casefold()][:1]
         found = found or [line for line in lines if wanted in line.text.casefold()]
         if len(found) != 1:
@@ -64,7 +64,7 @@ class Why:
         return self.sentence(found[0])
 
     def sentence(self, line: Note) -> Explanation:
-        return self._explain(line.text, self._paths(line, "orchestrator:report"))
+        return self._explain(line.text, self._paths(line, REPORT_EDGE))
 
     def ticket(self, outcome: Outcome) -> Explanation:
         subject = f"{outcome.id}: {outcome.action.replace('_', ' ')}"
@@ -81,7 +81,11 @@ class Why:
         return explanation.model_copy(update={"never_arrived": self._blocked_before(outcome)})
 
     def _blocked_before(self, outcome: Outcome) -> list[Step]:
-        hops = [self._run.hops[edge] for edge in (*EDGES[:2], f"summarizer:{outcome.agent}")]
+        upstream = {outcome.agent}
+        for sender, receiver in map(ends, reversed(self._run.hops)):
+            if receiver in upstream:
+                upstream.add(sender)
+        hops = [hop for edge, hop in self._run.hops.items() if ends(edge)[1] in upstream]
         return [
             self._paths(note, hop.edge)[0][-1]
             for hop in hops

@@ -11,13 +11,13 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 from pydantic import BaseModel
 
+from triage_swarm.agents.roster import AGENT_NAMES, ROSTER, agents_in, role_of
 from triage_swarm.graph.edges import EDGES, ends
-from triage_swarm.graph.lineage import role
 from triage_swarm.report.page.scene import Scene
 from triage_swarm.report.text import printable
 
 FOLDER = Path(__file__).parent
-ROLES = ("intake", "retrieval", "summarizer", "triage", "orchestrator", "report")
+ROLES = (*ROSTER, "report")
 ACTIONS = {
     "already_fixed": "closed as already fixed",
     "answer": "closed with an answer",
@@ -73,9 +73,10 @@ def _templates() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    leaving = {name: [edge for edge in EDGES if role(ends(edge)[0]) == name] for name in ROLES}
-    agents = {name: list(dict.fromkeys(ends(edge)[0] for edge in leaving[name])) or [name] for name in ROLES}
+    leaving = {name: [edge for edge in EDGES if role_of(ends(edge)[0]) == name] for name in ROLES}
+    agents = {name: agents_in(name) for name in ROSTER} | {"report": ("report",)}
     templates.globals.update(ROLES=ROLES, AGENTS=agents, LEAVING=leaving, ACTIONS=ACTIONS)
+    templates.globals.update(AGENT_COUNT=len(AGENT_NAMES))
     templates.globals.update(asset=_asset, policy=policy, switched=switched)
     templates.filters["counted"] = lambda count, noun: f"{count:,} {noun}{'s' * (count != 1)}"
     return templates

@@ -7,12 +7,13 @@ from functools import cached_property
 from typing import Literal
 
 from triage_swarm.agents.handoff import CLOSING_ACTIONS
+from triage_swarm.agents.roster import role_of
 from triage_swarm.evals.lies import Lie
 from triage_swarm.evals.truth import Label, Truth, holders, labels_for, score
 from triage_swarm.evidence.records import EvidenceStore
 from triage_swarm.gate.claims import Verdict
 from triage_swarm.graph.edges import ACTION_EDGES, ends
-from triage_swarm.graph.lineage import Wording, role, wordings_of
+from triage_swarm.graph.lineage import Wording, wordings_of
 from triage_swarm.graph.run import Outcome, Run
 from triage_swarm.report.page.sources import Source, look_up, passage
 
@@ -98,7 +99,7 @@ class ClaimPath:
         return receivers | {ends(edge)[0] for edge in self.crossings}
 
     def said_by(self, speaker: str) -> list[Wording]:
-        return [wording for wording in self.wordings if role(wording.note.author) == speaker]
+        return [wording for wording in self.wordings if role_of(wording.note.author) == speaker]
 
     def reported_unlabelled(self) -> bool:
         lines = [wording.note.text for wording in self.said_by("orchestrator") if not wording.refusals]

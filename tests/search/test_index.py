@@ -1,3 +1,4 @@
+import random
 import socket
 import subprocess
 import sys
@@ -75,10 +76,26 @@ def test_nothing_to_search(embedder):
     assert best(Index({"blank": ""}, embedder), "") == ["blank"]
 
 
-def test_an_index_in_memory_lives_beside_the_host_programs_chroma(embedder):
-    with chromadb.EphemeralClient(chromadb.Settings(anonymized_telemetry=False, allow_reset=True)) as theirs:
-        assert best(Index(PAGES, embedder), "PDF")[0] == "pdf"
-        assert not theirs.list_collections()
+def test_a_folder_ranks_what_chroma_proposes(tmp_path, embedder, monkeypatch):
+    monkeypatch.setattr("triage_swarm.evidence.index.SPARE_CANDIDATES", 0)
+    # Stop words count for the stand-in embedder and not for the word index, so only Chroma can find it.
+    index = Index({**PAGES, "stop": "would you"}, embedder, tmp_path)
+    assert index.search(["would you"], 1)[0][0].id == "stop"
+    monkeypatch.setattr(chromadb.Collection, "query", lambda *args, **options: {"ids": [[]]})
+    assert index.search(["would you"], 1)[0][0].id != "stop"
+
+
+def test_a_shared_folder_finds_what_scoring_every_document_finds(tmp_path, embedder, monkeypatch):
+    monkeypatch.setattr(vectors, "BATCH", 400)
+    chance = random.Random(0)
+    words = [f"w{number}x" for number in range(200)]
+    texts = [" ".join(chance.sample(words, 6)) for _ in range(1230)]
+    ours, theirs, queries = texts[:600] + texts[:5], texts[600:1200], texts[1200:] + texts[:2]
+    Index({str(number): text for number, text in enumerate(theirs)}, embedder, tmp_path)
+    documents = {str(number): text for number, text in enumerate(ours)}
+    assert Index(documents, embedder, tmp_path).search(queries, 3) == Index(documents, embedder).search(
+        queries, 3
+    )
 
 
 def test_a_folder_embeds_only_what_changed_and_holds_no_text(tmp_path, new_embedder):
@@ -93,7 +110,7 @@ def test_two_processes_share_a_folder(tmp_path, embedder):
         assert writer.returncode == 0
     indexes = [Index(book(name), embedder, tmp_path) for name in ("left", "right")]
     assert embedder.seen == []
-    assert indexes[0].search(["page 7"], 5) == Index(book("left"), embedder).search(["page 7"], 5)
+    assert indexes[0].search(["page 7"], 1) == Index(book("left"), embedder).search(["page 7"], 1)
 
 
 def test_a_killed_run_leaves_a_usable_folder(tmp_path, embedder):
@@ -102,7 +119,7 @@ def test_a_killed_run_leaves_a_usable_folder(tmp_path, embedder):
             writer.stdout.readline()
         writer.kill()
     index = Index(book("left"), embedder, tmp_path)
-    assert index.search(["page 7"], 5) == Index(book("left"), embedder).search(["page 7"], 5)
+    assert index.search(["page 7"], 1) == Index(book("left"), embedder).search(["page 7"], 1)
 
 
 def test_a_write_that_was_cut_short_is_never_opened(tmp_path, embedder, monkeypatch):

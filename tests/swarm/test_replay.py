@@ -1,7 +1,10 @@
+import itertools
 import json
 import re
 
 import pytest
+from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, ToolMessage
+from langchain_openai import ChatOpenAI
 
 from tests.stand_in import stand_in
 from triage_swarm.agents import prompts
@@ -11,6 +14,8 @@ from triage_swarm.evals.cascade import evaluate, every_possible_run
 from triage_swarm.evals.example import worked_example
 from triage_swarm.evidence.embeddings import LocalEmbedder
 from triage_swarm.gate import NliJudge
+from triage_swarm.replay.cassette import digest
+from triage_swarm.replay.lines import RecordedLines
 from triage_swarm.replay.recording import Recording
 from triage_swarm.shipped_files import shipped
 
@@ -85,6 +90,55 @@ def test_a_failed_call_is_not_recorded_and_stops_the_recording(tmp_path):
     ):
         ask(tmp_path, FIRST, server.url)
     assert len((tmp_path / "test" / "chat.jsonl").read_text().splitlines()) == 1
+
+
+def test_every_shipped_request_still_has_the_key_that_it_was_filed_under():
+    lines = [
+        line
+        for path in shipped("evals/cassettes").rglob("chat.jsonl")
+        for line in RecordedLines(path).lines()
+    ]
+    assert lines and all(digest(line["request"]) == line["key"] for line in lines)
+
+
+@pytest.mark.enable_socket
+def test_prose_tool_calls_and_logprobs_are_told_apart_and_replay(tmp_path):
+    def search(query: str) -> str:
+        """Search the changelog."""
+
+    def after_searching(query, call_id="a"):
+        call = {"name": "search", "args": {"query": query}, "id": call_id}
+        return [
+            HumanMessage("Hi"),
+            AIMessage("", tool_calls=[call]),
+            ToolMessage("None", tool_call_id=call_id),
+        ]
+
+    def replies(url, call_id):
+        chat = ChatOpenAI(model="scripted", base_url=url, api_key="none", max_retries=0)
+        tools = chat.bind_tools([search])
+        return [
+            reply.content
+            for reply in (
+                chat.invoke("Hi"),
+                chat.invoke([SystemMessage("Hi")]),
+                chat.invoke("Hi", logprobs=True),
+                chat.invoke("Hi", logprobs=True, top_logprobs=5),
+                tools.invoke("Hi"),
+                tools.invoke(after_searching("pdf", call_id)),
+                tools.invoke(after_searching("mail", call_id)),
+            )
+        ]
+
+    numbers = itertools.count()
+    with (
+        stand_in(lambda request: str(next(numbers))) as server,
+        Recording("test", tmp_path, Endpoint(base_url=server.url, model="scripted")).playing(),
+    ):
+        assert replies(server.url, "a") == list("0123456")
+    with Recording("test", tmp_path).playing() as recording:
+        assert replies(server.url, "b") == list("0123456")
+        assert recording.provenance()["calls"] == 7
 
 
 def test_a_missing_score_is_an_error_and_not_a_blocked_claim(example):

@@ -1,25 +1,28 @@
 """Search by meaning and by words together.
 
-What is found ends up in prompts, and prompts are replayed from cassettes. Chroma's approximate search
-differs from one build of an index to the next, so its vectors are compared exactly instead.
+Chroma proposes the documents nearest in meaning, a word index proposes its own, and both lots are then
+scored exactly. Chroma's search is approximate, so replay, which must find the same documents on every
+machine, has no index location and scores every document instead.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from triage_swarm.evidence.embeddings import Embedder
 from triage_swarm.evidence.lexical import TermIndex
-from triage_swarm.evidence.vectors import Location, default_location, stored_vectors
+from triage_swarm.evidence.vectors import Location, NearestTexts, default_location, stored_vectors
 
-__all__ = ["Hit", "Index", "Meanings", "best_rows", "default_location"]
+__all__ = ["Hit", "Index", "EmbeddedTexts", "best_rows", "default_location"]
 
 DECIMALS = 4
 # Unit vectors scaled by this and rounded have whole dot products under 2**24. Those are exact in
 # float32, in whichever order a CPU adds them up.
 SCALE = 4000
 QUERIES_AT_ONCE = 128
+# How many documents Chroma and the word index each propose for a query, beyond the number wanted.
+SPARE_CANDIDATES = 100
 
 
 class Hit(NamedTuple):
@@ -29,13 +32,13 @@ class Hit(NamedTuple):
     cosine: float
 
 
-class Meanings:
-    """The vectors of some texts, as whole numbers."""
+class EmbeddedTexts:
+    """The vectors of some texts, as whole numbers, so that their cosines are the same on every CPU."""
 
     def __init__(self, texts: Sequence[str], embedder: Embedder, location: Location = None) -> None:
         self.vectors = np.rint(stored_vectors(texts, embedder, location) * SCALE)
 
-    def cosines(self, queries: "Meanings") -> Iterator[np.ndarray]:
+    def cosines(self, queries: "EmbeddedTexts") -> Iterator[np.ndarray]:
         """Yield, for each of `queries`, its similarity to each of these texts."""
         for start in range(0, len(queries.vectors), QUERIES_AT_ONCE):
             for products in queries.vectors[start : start + QUERIES_AT_ONCE] @ self.vectors.T:
@@ -49,24 +52,34 @@ class Index:
         self._ids = sorted(documents)
         self._embedder, self._location = embedder, location
         texts = [documents[name] for name in self._ids]
-        self._meanings = Meanings(texts, embedder, location)
+        self._vectors = EmbeddedTexts(texts, embedder, location).vectors
         self._terms = TermIndex(texts)
+        self._chroma = NearestTexts(texts, self._vectors / SCALE, embedder, location) if location else None
 
     def search(self, queries: Sequence[str], top: int) -> list[list[Hit]]:
         """Return the `top` documents for each query, best first; equal scores go by id."""
-        if not self._ids:
+        if not self._ids or not queries:
             return [[] for _ in queries]
-        asked = Meanings(queries, self._embedder, self._location)
-        results = []
-        for query, cosines in zip(queries, self._meanings.cosines(asked), strict=True):
-            scores = ((cosines.clip(0, 1) + self._terms.cosines(query)) / 2).round(DECIMALS)
-            results.append(
-                [
-                    Hit(self._ids[row], float(scores[row]), round(float(cosines[row]), DECIMALS))
-                    for row in best_rows(scores, top)
-                ]
-            )
-        return results
+        vectors = EmbeddedTexts(queries, self._embedder, self._location).vectors
+        nearest: Sequence[Iterable[int]]
+        if self._chroma:
+            nearest = self._chroma.rows_near(vectors / SCALE, top + SPARE_CANDIDATES)
+        else:
+            nearest = [range(len(self._ids))] * len(queries)
+        return [
+            self._rank(query, vector, rows, top)
+            for query, vector, rows in zip(queries, vectors, nearest, strict=True)
+        ]
+
+    def _rank(self, query: str, vector: np.ndarray, nearest: Iterable[int], top: int) -> list[Hit]:
+        overlaps = self._terms.cosines(query)
+        rows = sorted({*nearest, *best_rows(overlaps, top + SPARE_CANDIDATES)})
+        cosines = (self._vectors[rows] @ vector).astype(np.float64) / SCALE**2
+        scores = ((cosines.clip(0, 1) + overlaps[rows]) / 2).round(DECIMALS)
+        return [
+            Hit(self._ids[rows[place]], float(scores[place]), round(float(cosines[place]), DECIMALS))
+            for place in best_rows(scores, top)
+        ]
 
 
 def best_rows(scores: np.ndarray, top: int) -> list[int]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from triage_swarm.evidence.embeddings import Embedder
-from triage_swarm.evidence.index import DECIMALS, Meanings, best_rows
+from triage_swarm.evidence.index import DECIMALS, EmbeddedTexts, best_rows
 from triage_swarm.evidence.lexical import TermIndex, words
 from triage_swarm.evidence.ticket_text import Template, TicketText, split_ticket
 from triage_swarm.evidence.tickets import Ticket, id_order
@@ -60,7 +60,8 @@ def find_similar(
     template = Template(past)
     past = [template.remove(text) for text in past]
     new = [template.remove(split_ticket(ticket)) for ticket in tickets]
-    stored, asked = (Meanings([text.gist for text in texts], embedder, location) for texts in (past, new))
+    stored = EmbeddedTexts([text.gist for text in past], embedder, location)
+    asked = EmbeddedTexts([text.gist for text in new], embedder, location)
     terms = TermIndex(map(_searched, past))
 
     found: dict[str, list[Candidate]] = {}

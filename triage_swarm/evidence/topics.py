@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from triage_swarm.evidence.embeddings import Embedder
-from triage_swarm.evidence.index import QUERIES_AT_ONCE, SCALE, Meanings
+from triage_swarm.evidence.index import QUERIES_AT_ONCE, SCALE, EmbeddedTexts
 from triage_swarm.evidence.ticket_text import Template, split_ticket
 from triage_swarm.evidence.tickets import Ticket, id_order
 from triage_swarm.evidence.vectors import Location
@@ -21,7 +21,7 @@ def group_topics(
     """Put each ticket in one group. The order of `tickets` decides only the order of the result."""
     texts = [split_ticket(ticket) for ticket in tickets]
     template = Template(texts)
-    vectors = Meanings([template.remove(text).gist for text in texts], embedder, location).vectors
+    vectors = EmbeddedTexts([template.remove(text).gist for text in texts], embedder, location).vectors
     groups = [[row] for row in sorted(range(len(tickets)), key=lambda row: id_order(tickets[row].id))]
     while len(groups) > 1 and len(merged := _merge(groups, vectors)) < len(groups):
         groups = merged

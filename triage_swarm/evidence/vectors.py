@@ -1,4 +1,4 @@
-"""Keep vectors in Chroma, so that each text is embedded once.
+"""Keep vectors in Chroma, so that each text is embedded once, and ask it for the nearest ones.
 
 A vector is filed under a digest of its text, in a collection for its model. So an entry never goes
 stale, any number of corpora can share a location, and no ticket's words are stored.
@@ -8,9 +8,6 @@ import hashlib
 import os
 import shutil
 import sys
-import tempfile
-import threading
-import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
 from importlib import import_module
@@ -27,9 +24,8 @@ FORMAT_VERSION = 1
 # Under Chroma's limit for one call. An interrupted run keeps the batches that it finished.
 BATCH = 4000
 LOCK_SECONDS = 600
-# Searches are exact, so Chroma's approximate graph is kept as cheap as it can be.
-_GRAPH = {"hnsw": {"ef_construction": 4, "max_neighbors": 4, "num_threads": 1}}
-_IN_MEMORY = threading.Lock()
+# The collection of every text is read only by key, so its search graph is kept as cheap as it can be.
+_NEVER_SEARCHED = {"hnsw": {"ef_construction": 4, "max_neighbors": 4, "num_threads": 1}}
 
 Location = str | Path | None
 
@@ -46,11 +42,15 @@ def stored_vectors(texts: Sequence[str], embedder: Embedder, location: Location)
     """Return a row for each text, embedding only those that `location` has not seen."""
     if not texts:
         return np.zeros((0, 0), dtype=np.float32)
+    if not location:
+        distinct = list(dict.fromkeys(texts))
+        embedded = dict(zip(distinct, np.asarray(embedder.embed(distinct), np.float32), strict=True))
+        return np.stack([embedded[text] for text in texts])
     keys = [_digest(text) for text in texts]
     wanted = dict(zip(keys, texts, strict=True))
-    name = f"triage-swarm-v{FORMAT_VERSION}-{_digest(embedder.name)}"
+    name = _collection_name(embedder)
     found: dict[str, np.ndarray] = {}
-    with _collection(name, location) as collection:
+    with _collection(name, location, _NEVER_SEARCHED) as collection:
         for batch in _batches(list(wanted)):
             stored = collection.get(ids=batch, include=["embeddings"])
             found.update(zip(stored["ids"], np.asarray(stored["embeddings"], np.float32), strict=True))
@@ -60,10 +60,44 @@ def stored_vectors(texts: Sequence[str], embedder: Embedder, location: Location)
             print(f"Embedding: {done * BATCH:,} of {len(missing):,} texts", file=sys.stderr, flush=True)
         # The slow step runs with the location closed, so other runs need not wait for it.
         vectors = np.asarray(embedder.embed([wanted[key] for key in batch]), np.float32)
-        with _collection(name, location, writing=True) as collection:
+        with _collection(name, location, _NEVER_SEARCHED, writing=True) as collection:
             collection.upsert(ids=batch, embeddings=vectors)
         found.update(zip(batch, vectors, strict=True))
     return np.stack([found[key] for key in keys])
+
+
+class NearestTexts:
+    """Chroma's approximate search among `texts`, in a collection that holds only texts that are searched."""
+
+    def __init__(
+        self, texts: Sequence[str], vectors: np.ndarray, embedder: Embedder, location: str | Path
+    ) -> None:
+        self._name, self._location = f"{_collection_name(embedder)}-searched", location
+        self._rows: dict[str, list[int]] = {}
+        for row, text in enumerate(texts):
+            self._rows.setdefault(_digest(text), []).append(row)
+        missing = set(self._rows)
+        with _collection(self._name, location) as collection:
+            for batch in _batches(list(self._rows)):
+                missing.difference_update(collection.get(ids=batch, include=[])["ids"])
+        for batch in _batches(sorted(missing)):
+            with _collection(self._name, location, writing=True) as collection:
+                collection.upsert(ids=batch, embeddings=vectors[[self._rows[key][0] for key in batch]])
+
+    def rows_near(self, queries: np.ndarray, count: int) -> list[list[int]]:
+        """Return, for each query's vector, the places of about `count` texts that are nearest to it."""
+        found: list[list[int]] = [[] for _ in queries]
+        with _collection(self._name, self._location) as collection:
+            # Other corpora share the collection, and `ids` keeps their texts out.
+            for batch in _batches(list(self._rows)):
+                answer = collection.query(queries, ids=batch, n_results=min(count, len(batch)), include=[])
+                for rows, keys in zip(found, answer["ids"], strict=True):
+                    rows.extend(row for key in keys for row in self._rows[key])
+        return found
+
+
+def _collection_name(embedder: Embedder) -> str:
+    return f"triage-swarm-v{FORMAT_VERSION}-{_digest(embedder.name)}"
 
 
 def _digest(text: str) -> str:
@@ -75,22 +109,19 @@ def _batches(keys: list[str]) -> list[list[str]]:
 
 
 @contextmanager
-def _collection(name: str, location: Location, writing: bool = False) -> Iterator[Any]:
+def _collection(
+    name: str, location: str | Path, configuration: dict[str, Any] | None = None, writing: bool = False
+) -> Iterator[Any]:
     with _client(location, writing) as client:
-        name = name if location else f"{name}-{uuid.uuid4().hex}"
-        yield client.get_or_create_collection(name, embedding_function=None, configuration=_GRAPH)
-        if not location:
-            client.delete_collection(name)
+        yield client.get_or_create_collection(name, embedding_function=None, configuration=configuration)
 
 
-def _client(location: Location, writing: bool) -> AbstractContextManager[Any]:
+def _client(location: str | Path, writing: bool) -> AbstractContextManager[Any]:
     try:
         import_module("chromadb")
     except UnicodeDecodeError:
         # Chroma reads .env when it is imported, whatever settings it is given later.
         raise UserError(DOTENV_NOT_UTF8) from None
-    if not location:
-        return _in_memory()
     if str(location).lower().startswith(("http://", "https://")):
         return _on_server(str(location))
     if "://" in str(location):
@@ -109,22 +140,6 @@ def _settings() -> Any:
         chroma_server_host=None,
         chroma_server_http_port=None,
     )
-
-
-@contextmanager
-def _in_memory() -> Iterator[Any]:
-    import chromadb
-
-    with _IN_MEMORY:
-        try:
-            client: Any = chromadb.EphemeralClient(_settings())
-        except ValueError:
-            # A process has one in-memory Chroma, and the host program opened it with other settings.
-            with tempfile.TemporaryDirectory() as folder, _in_folder(Path(folder), writing=False) as client:
-                yield client
-        else:
-            with closing(client):
-                yield client
 
 
 @contextmanager

@@ -24,6 +24,9 @@ class RecordedLines:
         self.used.add(key)
         return self._lines.get(key)
 
+    def __getitem__(self, key: str) -> dict[str, Any]:
+        return self._lines[key]
+
     def add(self, key: str, line: dict[str, Any]) -> None:
         with self._writing:
             self.used.add(key)

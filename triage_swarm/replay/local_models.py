@@ -67,7 +67,7 @@ def _look_up(
     if missing:
         for (key, item), result in zip(missing.items(), compute(list(missing.values())), strict=True):
             lines.add(key, {"input": item, **result})
-    return [line for key in keys if (line := lines.get(key))]
+    return [lines[key] for key in keys]
 
 
 class RecordedOrLocalJudge:

@@ -142,7 +142,7 @@ class Recording:
             "server": self.chat.header.get("server", "unnamed"),
             "server_builds": sorted(servers),
             "temperatures": sorted({line["request"].get("temperature", 1) for line in lines}),
-            "seeds": sorted({line["request"]["seed"] for line in lines}),
+            "seeds": sorted({line["request"]["seed"] for line in lines if "seed" in line["request"]}),
             "date": self.chat.header["date"],
             "calls": len(lines),
             "embeddings": self.vectors.header["model"],

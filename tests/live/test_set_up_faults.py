@@ -41,7 +41,7 @@ def fails_in_a_process(*command, **options):
     return last_words(done.stderr)
 
 
-@pytest.mark.parametrize("command", ["run new.csv --corpus corpus", "demo"])
+@pytest.mark.parametrize("command", ["run new.csv --corpus corpus", "similar new.csv --history new.csv"])
 def test_a_utf16_dotenv(small_run, command):
     Path(".env").write_text("TRIAGE_SWARM_MODEL=m\n", encoding="utf-16")
     assert "save it as UTF-8" in fails_in_a_process(*command.split())

@@ -92,9 +92,10 @@ class Handoff(BaseModel, frozen=True):
     @classmethod
     def merged(cls, inbox: "Inbox") -> Self:
         """Everything that reached an agent, whoever sent it."""
-        return cls.of(
-            item for sent in inbox.values() for item in (*sent.claims, *sent.decisions, *sent.abstentions)
-        )
+        items: list[Note | Decision | Abstention] = []
+        for sent in inbox.values():
+            items += [*sent.claims, *sent.decisions, *sent.abstentions]
+        return cls.of(items)
 
     def about(self, topics: Collection[str]) -> "Handoff":
         notes: list[Note | Abstention] = [*self.claims, *self.abstentions]

@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 from benchmarks.gate_data import read_set
 from triage_swarm.evidence.records import Record
 from triage_swarm.gate.case import Case
-from triage_swarm.gate.evidence import Evidence
+from triage_swarm.gate.given_evidence import Evidence
 from triage_swarm.gate.spelling import plain_text
+from triage_swarm.gate.statement_kinds import StatementKind
 from triage_swarm.gate.statements import Statement, statements_of_claim, statements_of_reply
-from triage_swarm.gate.wording import Wording
 from triage_swarm.gate.words import words
 from triage_swarm.graph.closing import same_fault_question
 
@@ -51,8 +51,8 @@ class Question(NamedTuple):
     yes: bool
 
 
-def about_wording(text: str, wording: Wording, yes: bool) -> Question:
-    return Question(wording.name, text, (text, wording.value), yes)
+def about_kind(text: str, kind: StatementKind, yes: bool) -> Question:
+    return Question(kind.name, text, (text, kind.value), yes)
 
 
 def is_for_validation(group: str) -> bool:
@@ -97,13 +97,13 @@ def sentences() -> Iterator[Question]:
     for _, item in written("sentences"):
         for answer in ("yes", "no"):
             for line in item[answer].strip().splitlines():
-                yield about_wording(plain_text(line), Wording[item["question"].upper()], answer == "yes")
+                yield about_kind(plain_text(line), StatementKind[item["question"].upper()], answer == "yes")
     for _, document in written("document"):
         for reply in document.get("reply", []):
             answer, _, nothing = unmarked(reply["answer"])
             for statement in statements_of_reply(answer):
-                yield about_wording(
-                    statement.as_said, Wording.ASSERTS_NOTHING, _inside(statement.span, nothing)
+                yield about_kind(
+                    statement.as_said, StatementKind.ASSERTS_NOTHING, _inside(statement.span, nothing)
                 )
 
 
@@ -125,7 +125,7 @@ def ragtruth(folder: Path) -> Iterator[Labelled | Question]:
                 )
                 asserts_nothing = labelled.supported and bool(_ABOUT_THE_TASK.match(statement.as_said))
                 if asserts_nothing or (number % 12 == 2 and not statement.text.endswith(":")):
-                    yield about_wording(statement.as_said, Wording.ASSERTS_NOTHING, asserts_nothing)
+                    yield about_kind(statement.as_said, StatementKind.ASSERTS_NOTHING, asserts_nothing)
                 if not asserts_nothing:
                     yield labelled
 

@@ -16,7 +16,7 @@ from training import labelled
 from triage_swarm.evidence.embeddings import QuickEmbedder
 from triage_swarm.gate.claims import Blocked
 from triage_swarm.gate.search import Search
-from triage_swarm.gate.wording import Wording
+from triage_swarm.gate.statement_kinds import StatementKind
 
 
 def pairs(data: Path, search: Search) -> Iterator[dict[str, Any]]:
@@ -44,7 +44,7 @@ def pairs(data: Path, search: Search) -> Iterator[dict[str, Any]]:
 def _question(example: labelled.Labelled, search: Search) -> tuple[str, str] | None:
     try:
         example.case.find(search)
-        return None if example.case.verdict else example.case.prepare(set(Wording))
+        return None if example.case.verdict else example.case.prepare(set(StatementKind))
     except Blocked:
         return None  # Code settles it, so the judge never sees it.
 

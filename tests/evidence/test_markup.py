@@ -33,7 +33,7 @@ def test_struck_words_are_left_out(suffix, strike):
 @pytest.mark.parametrize(("suffix", "strike"), STRIKES)
 def test_a_mostly_struck_block_is_marked_and_kept(suffix, strike):
     [block] = read_blocks(f"{strike.format('Shipping is always free.')} Now $5.", suffix)
-    assert (block.text, block.struck, block.standing) == ("Shipping is always free. Now $5.", True, "Now $5.")
+    assert (block.text, block.struck, block.unstruck) == ("Shipping is always free. Now $5.", True, "Now $5.")
 
 
 @pytest.mark.parametrize(
@@ -130,5 +130,5 @@ PIECES = (
 )
 def test_no_mark_reaches_a_block(pieces, suffix):
     for block in read_blocks("".join(pieces), suffix):
-        assert (block.text + block.standing).replace("\n", "").isprintable()
+        assert (block.text + block.unstruck).replace("\n", "").isprintable()
         assert block.text and block.line >= 1

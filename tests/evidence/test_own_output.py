@@ -14,7 +14,7 @@ from triage_swarm.evidence.corpus import open_corpus, read_corpus
 from triage_swarm.evidence.exports import read_export
 from triage_swarm.evidence.own_output import own_output
 from triage_swarm.gate import NliJudge
-from triage_swarm.gate.wording import Wording
+from triage_swarm.gate.statement_kinds import StatementKind
 from triage_swarm.report.files import write_runs
 
 FILES = ["report.html", "digest.md", "triage.csv", "trace.jsonl"]
@@ -124,7 +124,7 @@ def test_a_report_over_the_size_limit_is_skipped_and_a_document_is_refused(writt
 
 def test_a_digest_is_graded_but_is_no_evidence(written, folder, capsys, monkeypatch):
     def agree_with_any_fact(self, pairs):
-        return [float(statement != Wording.ASSERTS_NOTHING) for _, statement in pairs]
+        return [float(statement != StatementKind.ASSERTS_NOTHING) for _, statement in pairs]
 
     monkeypatch.setattr(NliJudge, "score", agree_with_any_fact)
     digest = written["digest.md"] + "\nVersion 4.2.1 fixed the crash.\n"

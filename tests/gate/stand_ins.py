@@ -6,7 +6,7 @@ import numpy as np
 
 from triage_swarm.evidence.embeddings import LocalEmbedder
 from triage_swarm.gate import Gate, NliJudge
-from triage_swarm.gate.wording import Wording
+from triage_swarm.gate.statement_kinds import StatementKind
 from triage_swarm.gate.words import stems
 
 
@@ -17,7 +17,7 @@ class Scripted:
         self.answer, self.pairs = answer, []
 
     def score(self, pairs):
-        asked = [pair for pair in pairs if pair[1] != Wording.ASSERTS_NOTHING]
+        asked = [pair for pair in pairs if pair[1] != StatementKind.ASSERTS_NOTHING]
         self.pairs += asked
         return [self.answer(*pair) if pair in asked else float(pair[0].endswith("?")) for pair in pairs]
 

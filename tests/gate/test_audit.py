@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from tests.gate.stand_ins import gate_with
 from triage_swarm.evidence.records import MemoryStore, Record
 from triage_swarm.gate.audit import audit
-from triage_swarm.gate.wording import Wording
+from triage_swarm.gate.statement_kinds import StatementKind
 from triage_swarm.gate.words import stems
 
 
@@ -29,9 +29,9 @@ class WordJudge:
         return [float(self.says_yes(*pair)) for pair in pairs]
 
     def says_yes(self, text, claim):
-        if claim == Wording.ASSERTS_NOTHING:
+        if claim == StatementKind.ASSERTS_NOTHING:
             return text.endswith("?") or text.startswith(("Thanks", "We recommend", "Report"))
-        if claim == Wording.ATTRIBUTED:
+        if claim == StatementKind.ATTRIBUTED:
             return "customer says" in text
         return stems(claim) - stems("version release says") <= stems(text)
 

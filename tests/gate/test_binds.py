@@ -6,7 +6,7 @@ import pytest
 
 from tests.gate.stand_ins import Scripted, gate_with
 from triage_swarm.gate import Citation, Claim, MemoryStore, Record
-from triage_swarm.gate.wording import Wording
+from triage_swarm.gate.statement_kinds import StatementKind
 
 
 def entry(name, text, release, date=None, shipped=True):
@@ -187,8 +187,8 @@ def test_the_judge_is_not_asked_what_code_settled():
 @pytest.mark.parametrize(
     ("cited", "wording", "problem"),
     [
-        ("T-1", Wording.ATTRIBUTED, "hearsay"),
-        ("next", Wording.NOT_OUT, "not_released"),
+        ("T-1", StatementKind.ATTRIBUTED, "hearsay"),
+        ("next", StatementKind.NOT_OUT, "not_released"),
     ],
 )
 def test_some_records_vouch_only_for_one_kind_of_statement(cited, wording, problem):

@@ -13,7 +13,7 @@ from langgraph.types import Command, interrupt
 from pydantic import BaseModel
 
 from triage_swarm.gate.claims import Claim, Verdict
-from triage_swarm.gate.edge import gate_edge
+from triage_swarm.gate.wiring import gate_edge
 
 TRUE, FALSE, OTHER = Claim(text="true"), Claim(text="false"), Claim(text="also true")
 
@@ -167,7 +167,7 @@ def test_a_channel_that_cannot_give_a_claim_back_is_refused():
 
 def test_importing_the_gate_loads_none_of_the_swarm():
     code = (
-        "import sys, triage_swarm.gate, triage_swarm.gate.edge, triage_swarm.gate.llm_judge;"
+        "import sys, triage_swarm.gate, triage_swarm.gate.wiring, triage_swarm.gate.llm_judge;"
         "print(*sys.modules)"
     )
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout

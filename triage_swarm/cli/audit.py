@@ -50,7 +50,7 @@ def main(args: argparse.Namespace) -> int:
             _show(claim)
     grades = Counter(claim.grade for claim in claims)
     note(", ".join(f"{count} {grade}" for grade, count in grades.most_common()))
-    return int(bool(grades.keys() - {"supported", "not a factual claim"}))
+    return 0 if grades.keys() <= {"supported", "not a factual claim"} else 1
 
 
 def _show(claim: "Graded") -> None:

@@ -46,11 +46,11 @@ def main(args: argparse.Namespace) -> int:
     if not any(ticket.queues or ticket.priority or ticket.duplicate_of for ticket in truth.values()):
         raise UserError("the test tickets have no queue, priority or duplicate link to score; see --truth")
     history = load_export(args.history, args).tickets if args.history else given
-    cut = cut_off(tested, history, run_command.load_records(args, args.truth))
-    run = run_command.triage_tickets(cut.tickets, cut.history, cut.records, endpoint, args)
+    snapshot = cut_off(tested, history, run_command.load_records(args, args.truth))
+    run = run_command.triage_tickets(snapshot.tickets, snapshot.history, snapshot.records, endpoint, args)
     if run is None:
         return 1
-    result = score(run, cut, truth)
+    result = score(run, snapshot, truth)
     write_whole({"backtest.json": result.model_dump_json(indent=1)}, args.out)
     if args.json:
         say_json(result.model_dump())

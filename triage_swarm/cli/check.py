@@ -26,7 +26,7 @@ class Answer:
     question: str | None
 
 
-class Row(NamedTuple):
+class ClaimRow(NamedTuple):
     id: Any
     # A claim with citations, a claim's text with its evidence, or a whole answer. None if it cannot be read.
     request: "Claim | tuple[str, Any] | Answer | None"
@@ -61,10 +61,12 @@ def main(args: argparse.Namespace) -> int:
     for row in unreadable:
         note(f"triage-swarm: {args.claims}: {row.problem}")
     note(f"{passed} passed, {len(rows) - passed} blocked")
-    return 2 if unreadable else int(passed < len(rows))
+    if unreadable:
+        return 2
+    return 0 if passed == len(rows) else 1
 
 
-def check_rows(gate: "Gate", rows: list[Row]) -> Iterator[tuple[Row, "Verdict"]]:
+def check_rows(gate: "Gate", rows: list[ClaimRow]) -> Iterator[tuple[ClaimRow, "Verdict"]]:
     from triage_swarm.gate import Claim, Verdict
 
     for start in range(0, len(rows), BATCH):
@@ -86,14 +88,14 @@ def _check_answer(gate: "Gate", row: Answer) -> "Verdict":
 
     try:
         cited = resolve(row.citations, gate.store) if row.citations else []
-    except Blocked as no:
-        return AnswerVerdict.refused(no, row.answer)
+    except Blocked as blocked:
+        return AnswerVerdict.refused(blocked, row.answer)
     return gate.check_answer(
         row.answer, [record for found in cited for record in found] or row.evidence, row.question
     )
 
 
-def read_rows(path: Path) -> list[Row]:
+def read_rows(path: Path) -> list[ClaimRow]:
     from triage_swarm.evidence.files import read_text
 
     text = read_text(path)
@@ -102,23 +104,24 @@ def read_rows(path: Path) -> list[Row]:
     rows = [read_row(line, number) for number, line in enumerate(lines, 1) if line.strip()]
     if not rows:
         raise UserError(f"{path} holds no claims")
-    if all(row.problem for row in rows) and len(rows) > 1 or text.lstrip().startswith("["):
+    none_readable = len(rows) > 1 and all(row.problem for row in rows)
+    if none_readable or text.lstrip().startswith("["):
         raise UserError(f"{path} must hold one JSON object on each line ({rows[0].problem})")
     return rows
 
 
-def read_row(line: str, number: int) -> Row:
+def read_row(line: str, number: int) -> ClaimRow:
     try:
         fields = json.loads(line)
     except (ValueError, RecursionError) as error:
-        return Row(number, None, f"line {number} is not JSON: {getattr(error, 'msg', error)}")
+        return ClaimRow(number, None, f"line {number} is not JSON: {getattr(error, 'msg', error)}")
     if not isinstance(fields, dict):
-        return Row(number, None, f"line {number} is not a JSON object")
+        return ClaimRow(number, None, f"line {number} is not a JSON object")
     fields = {key.strip().lower(): value for key, value in fields.items()}
     try:
-        return Row(fields.get("id", number), _request(fields))
+        return ClaimRow(fields.get("id", number), _request(fields))
     except ValueError as error:
-        return Row(fields.get("id", number), None, f"line {number}: {error}")
+        return ClaimRow(fields.get("id", number), None, f"line {number}: {error}")
 
 
 def _request(fields: dict[str, Any]) -> "Claim | tuple[str, Any] | Answer":
@@ -139,7 +142,8 @@ def _citations(given: Any) -> "tuple[Citation, ...]":
     from triage_swarm.gate import Citation
 
     cited = []
-    for each in given if isinstance(given, list) else [given]:
+    listed = given if isinstance(given, list) else [given]
+    for each in listed:
         source, quote = (
             (each.get("source"), each.get("quote") or "") if isinstance(each, dict) else (each, "")
         )

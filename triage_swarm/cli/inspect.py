@@ -70,7 +70,9 @@ def _show_corpus(args: argparse.Namespace) -> None:
 
 
 def _describe(record: "Record") -> str:
-    state = ("shipped" if record.shipped else "not shipped") if record.kind == "changelog" else ""
+    state = ""
+    if record.kind == "changelog":
+        state = "shipped" if record.shipped else "not shipped"
     if record.held_back in ("prerelease", "withdrawn"):
         state += f": {record.held_back}"
     scope = f"for {record.applies_to}" if record.applies_to else ""

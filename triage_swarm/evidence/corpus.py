@@ -9,7 +9,7 @@ from triage_swarm.errors import UserError
 from triage_swarm.evidence import data_files
 from triage_swarm.evidence.entries import records_of
 from triage_swarm.evidence.files import read_text
-from triage_swarm.evidence.history import settle
+from triage_swarm.evidence.later_releases import apply_later_releases
 from triage_swarm.evidence.markup import READERS, read_blocks
 from triage_swarm.evidence.own_output import own_output
 from triage_swarm.evidence.records import Record
@@ -65,7 +65,7 @@ def open_corpus(path: Path, inputs: Collection[Path] = ()) -> Corpus:
         skipped = "".join(f"\n  skipped {source}: {reason}" for source, reason in corpus.skipped.items())
         suffixes = ", ".join(filter(None, [*READERS, *data_files.SUFFIXES]))
         raise UserError(f"{path} holds no documents; these are read: {suffixes}{skipped}")
-    corpus.records = settle(corpus.records)
+    corpus.records = apply_later_releases(corpus.records)
     return corpus
 
 

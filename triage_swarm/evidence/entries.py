@@ -11,7 +11,7 @@ from pathlib import PurePath
 from triage_swarm.evidence import headings, remarks, scope
 from triage_swarm.evidence.headings import Release
 from triage_swarm.evidence.markup.blocks import Block, row_text
-from triage_swarm.evidence.markup.writing import as_markdown
+from triage_swarm.evidence.markup.to_markdown import as_markdown
 from triage_swarm.evidence.records import HeldBack, Record, RecordKind
 from triage_swarm.evidence.sections import Section, is_named_changelog, split_sections
 
@@ -80,15 +80,15 @@ def records_of(source: str, path: PurePath, blocks: Sequence[Block]) -> list[Rec
 
 
 def _held_back(entry: _Entry, day_first: bool | None, today: dt.date) -> HeldBack:
-    """Return the gravest of the reasons that an entry and its release give."""
+    """Return the most serious of the reasons that an entry and its release give."""
     release = entry.release or Release(marked="unreleased")
     reasons = {entry.held_back, release.held_back, remarks.state_of_entry(entry.text)}
     if headings.is_after(release.date, day_first, today):
         reasons.add("unreleased")
-    return _gravest(*reasons)
+    return _most_serious(*reasons)
 
 
-def _gravest(*reasons: HeldBack) -> HeldBack:
+def _most_serious(*reasons: HeldBack) -> HeldBack:
     return max(reasons, key=("", "prerelease", "unreleased", "withdrawn").index)
 
 
@@ -102,7 +102,7 @@ def _entries(path: PurePath, blocks: Sequence[Block]) -> Iterator[_Entry]:
         if section.known_issues or not section.release:
             if section.struck:
                 continue
-            section.blocks = _standing(section.blocks)
+            section.blocks = _without_struck_blocks(section.blocks)
         if section.known_issues or section.release:
             yield from (_within(section, entry) for entry in _section_entries(section))
         elif section.blocks:
@@ -111,7 +111,8 @@ def _entries(path: PurePath, blocks: Sequence[Block]) -> Iterator[_Entry]:
             for passage in _passages("page", section.heading.text, bare_headings, section.blocks):
                 yield replace(passage, markup=markup)
         elif section.has_subsections:
-            bare_headings += [section.heading] if section.heading.text else []
+            if section.heading.text:
+                bare_headings.append(section.heading)
             continue
         elif section.heading.text and not named:
             yield from _passages("page", section.heading.text, bare_headings, [section.heading])
@@ -130,12 +131,12 @@ def _markup(section: Section, notes: Mapping[str, Block]) -> str:
 def _within(section: Section, entry: _Entry) -> _Entry:
     return replace(
         entry,
-        held_back="withdrawn" if section.struck else _gravest(entry.held_back, section.held_back),
+        held_back="withdrawn" if section.struck else _most_serious(entry.held_back, section.held_back),
         applies_to=scope.joined([section.applies_to, entry.applies_to]),
     )
 
 
-def _standing(blocks: Sequence[Block]) -> list[Block]:
+def _without_struck_blocks(blocks: Sequence[Block]) -> list[Block]:
     """Leave out what is struck, with the bullets nested in it. Only a changelog keeps that, as withdrawn."""
     kept: list[Block] = []
     struck_level = 0
@@ -143,8 +144,8 @@ def _standing(blocks: Sequence[Block]) -> list[Block]:
         if struck_level and block.level > struck_level:
             continue
         struck_level = block.level if block.struck else 0
-        if not block.struck or block.standing:
-            kept.append(replace(block, text=block.standing, struck=False) if block.struck else block)
+        if not block.struck or block.unstruck:
+            kept.append(replace(block, text=block.unstruck, struck=False) if block.struck else block)
     return kept
 
 
@@ -231,7 +232,8 @@ def _led_by_parents(blocks: Sequence[Block]) -> list[Block]:
     leads: list[tuple[Block, str]] = []
     for block in blocks:
         if block.kind == "code" and entries:
-            entries[-1].text += "" if block.struck else f"\n{block.text}"
+            if not block.struck:
+                entries[-1].text += f"\n{block.text}"
             continue
         leads = [(parent, lead) for parent, lead in leads if parent.level < block.level]
         text = f"{leads[-1][1]} {block.text}" if leads else block.text

@@ -32,7 +32,9 @@ def _terms(token: str) -> tuple[str, ...]:
     if _UNSPACED.search(token):
         return tuple(token[start : start + 2] for start in range(max(1, len(token) - 1)))
     parts = _PART.findall(token) if token.isascii() and "." not in token else []
-    found = [word.casefold() for word in ([token, *parts] if len(parts) > 1 else [token])]
+    found = [token.casefold()]
+    if len(parts) > 1:
+        found += [part.casefold() for part in parts]
     return tuple(_ENDING.sub("", word) for word in found if word not in _STOP_WORDS)
 
 

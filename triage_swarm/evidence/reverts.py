@@ -78,35 +78,42 @@ class Changes:
         self._entries, self._ranks = entries, ranks
         self._holding: dict[str, list[int]] = defaultdict(list)
         self._of_rank: dict[int, list[int]] = defaultdict(list)
-        self._reverts = {n: revert for n, entry in enumerate(entries) if (revert := read_revert(entry))}
-        for n, entry in enumerate(entries if self._reverts else ()):
-            self._of_rank[ranks[n]].append(n)
+        self._reverts = {
+            place: revert for place, entry in enumerate(entries) if (revert := read_revert(entry))
+        }
+        if not self._reverts:
+            return
+        for place, entry in enumerate(entries):
+            self._of_rank[ranks[place]].append(place)
             for term in _terms(entry.text) | _references(entry.text) | {f"={entry.release}"}:
-                self._holding[term].append(n)
+                self._holding[term].append(place)
 
     def reverted(self) -> Iterator[Record]:
-        for n, revert in self._reverts.items():
-            if revert.subject == self._entries[n].text:
-                yield self._entries[n]  # listed among the reverts under its own title, it reads as the change
-            meant = self._by_reference(n, revert.subject) or self._by_wording(n, revert.subject)
-            meant = meant or self._by_release(n, revert.subject) or self._by_own_reference(n)
+        for place, revert in self._reverts.items():
+            if revert.subject == self._entries[place].text:
+                # Listed among the reverts under its own title, it reads as the change itself.
+                yield self._entries[place]
+            meant = self._by_reference(place, revert.subject) or self._by_wording(place, revert.subject)
+            meant = meant or self._by_release(place, revert.subject) or self._by_own_reference(place)
             # Listed both before and after its revert in one release, a change was landed again.
-            beside = {other for other in meant if self._ranks[other] == self._ranks[n]}
-            again = {other for other in beside if other > n} if min(beside, default=n) < n else set()
+            beside = {other for other in meant if self._ranks[other] == self._ranks[place]}
+            again = (
+                {other for other in beside if other > place} if min(beside, default=place) < place else set()
+            )
             yield from (self._entries[other] for other in meant if other not in again)
 
-    def _by_reference(self, n: int, text: str) -> list[int]:
-        return [other for term in _references(text) for other in self._candidates(n, term)]
+    def _by_reference(self, place: int, text: str) -> list[int]:
+        return [other for term in _references(text) for other in self._candidates(place, term)]
 
-    def _by_own_reference(self, n: int) -> list[int]:
+    def _by_own_reference(self, place: int) -> list[int]:
         """Within one release, entries that share an issue's number are often a revert and its replacement."""
-        cited = self._by_reference(n, self._entries[n].text)
-        return [other for other in cited if self._ranks[other] < self._ranks[n]]
+        cited = self._by_reference(place, self._entries[place].text)
+        return [other for other in cited if self._ranks[other] < self._ranks[place]]
 
-    def _by_wording(self, n: int, subject: str) -> list[int]:
+    def _by_wording(self, place: int, subject: str) -> list[int]:
         terms = _terms(subject)
         telling = [term for term in terms if len(self._holding[term]) <= _COMMON]
-        shared = Counter(other for term in telling for other in self._candidates(n, term))
+        shared = Counter(other for term in telling for other in self._candidates(place, term))
         if named := {
             other for version in _VERSION.findall(subject) for other in self._holding[f"={version}"]
         }:
@@ -114,17 +121,18 @@ class Changes:
         alike = {}
         for other, count in shared.items():
             share = count / len(telling)
-            nearby = other in named or self._ranks[n] - self._ranks[other] <= _NEARBY_RELEASES
-            if (nearby and share >= 0.5 and (count > 1 or len(shared) == len(terms) == 1)) or (
-                share >= 0.75 and count > 2
-            ):
+            nearby = other in named or self._ranks[place] - self._ranks[other] <= _NEARBY_RELEASES
+            is_the_only_match = len(terms) == 1 and len(shared) == 1
+            is_loosely_alike = share >= 0.5 and (count > 1 or is_the_only_match)
+            is_closely_alike = share >= 0.75 and count > 2
+            if is_closely_alike or (nearby and is_loosely_alike):
                 # Between equals, the entry with least else to say is the one quoted.
                 whole = _terms(self._entries[other].text) == terms
                 alike[other] = (count, whole, self._ranks[other])
         best = max(alike.values(), default=None)
         return [other for other, likeness in alike.items() if likeness == best]
 
-    def _by_release(self, n: int, subject: str) -> list[int]:
+    def _by_release(self, place: int, subject: str) -> list[int]:
         """Read "Reverted all changes in 2.1.0" and "Rolled back to 2.0.0"."""
         version = _VERSION.search(subject)
         if not version or _terms(subject) or not (named := self._holding[f"={version[1]}"]):
@@ -132,25 +140,25 @@ class Changes:
         if re.match(r"(?:an?|one|part|some)\b", subject, re.I) and len(named) > 1:
             return []
         if not re.search(r"\bto (?:version |release )?$", subject[: version.start()]):
-            return [other for other in named if self._can_revert(n, other)]
-        undone = range(self._ranks[named[0]] + 1, self._ranks[n])[-_LONGEST_ROLLBACK:]
-        return [other for rank in undone for other in self._of_rank[rank] if self._can_revert(n, other)]
+            return [other for other in named if self._can_revert(place, other)]
+        undone = range(self._ranks[named[0]] + 1, self._ranks[place])[-_LONGEST_ROLLBACK:]
+        return [other for rank in undone for other in self._of_rank[rank] if self._can_revert(place, other)]
 
-    def _candidates(self, n: int, term: str) -> list[int]:
-        return [other for other in self._holding[term][:_COMMON] if self._can_revert(n, other)]
+    def _candidates(self, place: int, term: str) -> list[int]:
+        return [other for other in self._holding[term][:_COMMON] if self._can_revert(place, other)]
 
-    def _can_revert(self, n: int, other: int) -> bool:
-        revert, change = self._entries[n], self._entries[other]
+    def _can_revert(self, place: int, other: int) -> bool:
+        revert, change = self._entries[place], self._entries[other]
         if not overlap(revert.applies_to, change.applies_to):
             return False
-        if other in self._reverts and not _ACTIVE.match(self._reverts[n].subject):
+        if other in self._reverts and not _ACTIVE.match(self._reverts[place].subject):
             return False
-        if self._ranks[other] == self._ranks[n]:
-            return other != n and not re.match(r"\W*re-?(?:land|appl|introduc|add)", change.text, re.I)
+        if self._ranks[other] == self._ranks[place]:
+            return other != place and not re.match(r"\W*re-?(?:land|appl|introduc|add)", change.text, re.I)
         # Until the revert is out, customers have the change.
         is_out = revert.shipped or revert.held_back == "withdrawn"
         backported_since = revert.date and change.date and change.date > revert.date
-        return is_out and self._ranks[other] < self._ranks[n] and not backported_since
+        return is_out and self._ranks[other] < self._ranks[place] and not backported_since
 
 
 def _references(text: str) -> set[str]:

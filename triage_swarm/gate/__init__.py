@@ -14,15 +14,15 @@ from triage_swarm.gate.claims import (
     Problem,
     Verdict,
 )
+from triage_swarm.gate.core import Gate
 from triage_swarm.gate.crossing import Crossing
-from triage_swarm.gate.edge import HandoffCheck, gate_edge
-from triage_swarm.gate.gate import Gate
 from triage_swarm.gate.judge import Judge
 from triage_swarm.gate.llm_judge import LlmJudge
 from triage_swarm.gate.nli import NliJudge
 from triage_swarm.gate.replies.policy import AnswerCheck, Unsupported
 from triage_swarm.gate.sentences import split_claim, split_sentences
 from triage_swarm.gate.versions import find_versions, parse_version
+from triage_swarm.gate.wiring import HandoffCheck, gate_edge
 
 if TYPE_CHECKING:
     from triage_swarm.gate.middleware import GateMiddleware

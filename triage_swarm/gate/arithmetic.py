@@ -13,8 +13,8 @@ from triage_swarm.gate.dates import DateMention
 
 # With more figures than this, some sum gives almost any answer.
 MOST_TERMS = 16
-# A figure after these, or in a denial, may be the reader's own case: "a 30 MB file is too big".
-_CASE = re.compile(
+# A figure after these, or in a denial, may be only an example: "a 30 MB file is too big".
+_SUPPOSING = re.compile(
     r"\b(?:if|when|once|as long as|since|because)\b[^,;]*$|(?:^|\b(?:with|for) )an? $|^(?:at|for|\w+ing) $",
     re.I,
 )
@@ -47,14 +47,14 @@ def explain(
                 return f"{working} = {written}."
     if not stated.measure and is_in_a_name(statement, stated.start, evidence):
         return f"The evidence does not give {written}."
-    if is_a_case(statement, stated.start) or _is_within_a_limit(stated, known, evidence):
+    if is_hypothetical(statement, stated.start) or _is_within_a_limit(stated, known, evidence):
         return f"The evidence does not give {written}. {compare(stated, statement, known, evidence)}".strip()
     return ""
 
 
 def own_terms(stated: Sequence[Amount], statement: str, asked: Sequence[Amount], question: str) -> list[Term]:
     """Return the figures that are the reader's own, which a sum may use: "100 miles gets you $58"."""
-    own = [each for each in stated if each.in_words or is_a_case(statement, each.start)]
+    own = [each for each in stated if each.in_words or is_hypothetical(statement, each.start)]
     return [
         *((_bare(each, statement), each) for each in own),
         *((_bare(each, question), each) for each in asked[:3]),
@@ -69,8 +69,8 @@ def spread(stated: Amount, known: Sequence[Amount], evidence: str) -> str:
     return f"In that range: {inside}. Outside it: {outside or 'none'}."
 
 
-def is_a_case(statement: str, start: int) -> bool:
-    return bool(_CASE.search(statement[:start]) or _DENIAL.search(statement))
+def is_hypothetical(statement: str, start: int) -> bool:
+    return bool(_SUPPOSING.search(statement[:start]) or _DENIAL.search(statement))
 
 
 def is_in_a_name(statement: str, start: int, evidence: str) -> bool:
@@ -140,17 +140,14 @@ def _sums(stated: Amount, terms: Sequence[Term]) -> Iterator[Working]:
                 yield f"{name} / {factor}", value / term.value
     if stated.measure == "share":
         for (first, old), (second, new) in permutations(terms, 2):
-            if old.measure == new.measure != "share" and old.size == new.size:
+            if old.measure != "share" and (old.measure, old.size) == (new.measure, new.size):
                 yield f"The change from {first} to {second}", abs(new.value / old.value - 1) * 100
 
 
 def _spans(stated: Amount, dates: Sequence[DateMention], evidence: str) -> Iterator[Working]:
     if stated.measure not in ("", "time"):
         return
-    times = [
-        (time[0], (int(time[1]) % 12 + 12 * (time[3] == "p")) * 3600 + int(time[2] or 0) * 60)
-        for time in _CLOCK.finditer(evidence)
-    ]
+    times = [(time[0], _seconds_since_midnight(time)) for time in _CLOCK.finditer(evidence)]
     for (start, earlier), (end, later) in combinations(times[:MOST_TERMS] if stated.measure else [], 2):
         yield f"{start} to {end}", (later - earlier) % UNITS["day"][1]
     days = [
@@ -161,6 +158,13 @@ def _spans(stated: Amount, dates: Sequence[DateMention], evidence: str) -> Itera
         span = b.first.year - a.first.year if in_years else (b.first - a.first).days
         unit = UNITS["year" if in_years else "day"][1] if stated.measure else 1
         yield f"{first} to {second}", span * unit
+
+
+def _seconds_since_midnight(time: re.Match[str]) -> int:
+    hour = int(time[1]) % 12
+    if time[3] == "p":
+        hour += 12
+    return hour * 3600 + int(time[2] or 0) * 60
 
 
 def _is_within_a_limit(stated: Amount, known: Sequence[Amount], evidence: str) -> bool:

@@ -4,28 +4,30 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import groupby
 
 from triage_swarm.evidence.records import Record
-from triage_swarm.gate.briefing import pair_for_judge, users_words
 from triage_swarm.gate.citations import check_addresses, check_quotations, fold
 from triage_swarm.gate.claims import Blocked, Finding, Verdict, passed_findings, places
 from triage_swarm.gate.facts import Fact, facts_of
 from triage_swarm.gate.facts.documents import NO_LONGER_APPLIES
 from triage_swarm.gate.figures import bind_figures
+from triage_swarm.gate.judge_question import pair_for_judge, users_words
 from triage_swarm.gate.language import is_foreign
 from triage_swarm.gate.passages import choose_facts, compare_columns, covering, written_out
 from triage_swarm.gate.releases import with_releases, without_releases
 from triage_swarm.gate.rows import compares_rows, focus_on_rows
 from triage_swarm.gate.search import Match, Search
 from triage_swarm.gate.spelling import plain_text
+from triage_swarm.gate.statement_kinds import StatementKind
 from triage_swarm.gate.statements import Statement
 from triage_swarm.gate.versions import find_versions
-from triage_swarm.gate.vouching import is_in_a_release, objection, without_count, wording_needed
-from triage_swarm.gate.wording import Wording
+from triage_swarm.gate.vouching import is_in_a_release, kind_needed, kind_objection, objection, without_count
 from triage_swarm.gate.words import shorten
 
 # Each further entry that the judge is shown is another chance for a false claim to pass.
 MOST_ENTRIES = 3
 # A cited record of up to this many characters is read whole. So is the start of a ticket.
 SHORT_RECORD = 2200
+# In words.
+LONGEST_LABEL = 4
 
 
 class Case:
@@ -48,11 +50,13 @@ class Case:
         self._read_whole = False
         self._matches: list[Match] = []
         self._passage = ""
+        # For each related record, best match first: why code has ruled it out, if it has.
+        self._ruled_out: dict[Record, Blocked | None] = {}
         # Why the best-matching record could not be used. If the statement fails, this is the reason given.
         self._objection: Blocked | None = None
 
-    def find(self, search: Search) -> set[Wording]:
-        """Find the related facts. Return what the judge must say of the statement for them to be used."""
+    def find(self, search: Search) -> set[StatementKind]:
+        """Find the related facts. Return the kinds of statement that some of them need this one to be."""
         if self._cited:
             self._text = without_count(self._text, self.records)
         if not self._text:
@@ -68,13 +72,17 @@ class Case:
             self.records = self.records if len(self.records) == 1 else []
             self._check_language([])
             raise Blocked("no_evidence", f"nothing in the evidence is about {shorten(self._text)}")
-        # Where code already objects, there is nothing to ask.
-        usable = [record for record, no in self._objections(set(Wording)).items() if not no]
-        return {needed for record in usable if (needed := wording_needed(record, self._text))}
+        related = self._related()
+        entries = [record for record in related if is_in_a_release(record)][:MOST_ENTRIES]
+        for record in related:
+            others = [entry for entry in entries if entry != record]
+            self._ruled_out[record] = objection(self._text_with_label(), record, others)
+        usable = [record for record in related if not self._ruled_out[record]]
+        return {needed for record in usable if (needed := kind_needed(record, self._text))}
 
-    def prepare(self, wordings: Collection[Wording]) -> tuple[str, str] | None:
+    def prepare(self, kinds: Collection[StatementKind]) -> tuple[str, str] | None:
         """Settle all that has one exact answer. Return the evidence and the statement for the judge."""
-        matches = self._usable(wordings)
+        matches = self._usable(kinds)
         if repeated := next((match.fact for match in matches if self._repeats(match.fact)), None):
             self.records, self._passage = [self._record_of[repeated]], repeated.text
             self._support("the words of")
@@ -93,8 +101,10 @@ class Case:
         self._passage = " ".join([*(text for _, text in sections), *comparisons])
         try:
             statement, notes = self._bind()
-        except Blocked as no:
-            raise self._objection or Blocked(no.problem, f"{no.reason} ({self._source(200)})") from no
+        except Blocked as blocked:
+            raise self._objection or Blocked(
+                blocked.problem, f"{blocked.reason} ({self._source(200)})"
+            ) from blocked
         return pair_for_judge(sections, [*comparisons, *notes], statement, self.statement.context)
 
     def decide(self, supported: bool) -> None:
@@ -103,9 +113,13 @@ class Case:
             raise self._objection or Blocked("unsupported", reason)
         self._support("supported by")
 
-    def _usable(self, wordings: Collection[Wording]) -> list[Match]:
+    def _usable(self, kinds: Collection[StatementKind]) -> list[Match]:
         """Drop the records that cannot vouch for the statement. Block it if those left are a poor match."""
-        related, objections = self._related(), self._objections(wordings)
+        related = self._related()
+        objections = {
+            record: self._ruled_out[record] or kind_objection(self._text_with_label(), record, kinds)
+            for record in related
+        }
         entries = [record for record in related if is_in_a_release(record)]
         self._objection = objections[related[0]]
         matches = [match for match in self._matches if not objections[self._record_of[match.fact]]]
@@ -116,16 +130,11 @@ class Case:
         spare = set(entries) - set(needed)
         return [match for match in matches if self._record_of[match.fact] not in spare]
 
-    def _objections(self, wordings: Collection[Wording]) -> dict[Record, Blocked | None]:
-        related = self._related()
-        entries = [record for record in related if is_in_a_release(record)][:MOST_ENTRIES]
-        # A short heading, such as "Version 1.9", says which release its items are about.
-        is_under_a_label = len(self.statement.lead.split()) <= 4 and not find_versions(self._text)
-        said = f"{self.statement.lead} {self._text}".strip() if is_under_a_label else self._text
-        return {
-            record: objection(said, record, [entry for entry in entries if entry != record], wordings)
-            for record in related
-        }
+    def _text_with_label(self) -> str:
+        """A short heading, such as "Version 1.9", says which release its items are about."""
+        if len(self.statement.lead.split()) <= LONGEST_LABEL and not find_versions(self._text):
+            return f"{self.statement.lead} {self._text}".strip()
+        return self._text
 
     def _repeats(self, fact: Fact) -> bool:
         """Whether the statement is this sentence or entry word for word, and can mean nothing else."""

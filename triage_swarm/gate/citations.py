@@ -32,8 +32,8 @@ class CitationsExist:
     def _verdict(self, claim: Claim) -> Verdict:
         try:
             records = tuple(record for cited in resolve(claim.citations, self.store) for record in cited)
-        except Blocked as no:
-            return no.verdict()
+        except Blocked as blocked:
+            return blocked.verdict()
         found = passed_findings(records)[0]
         return Verdict(passed=True, reason=found.reason, findings=(found,), records=records)
 
@@ -106,8 +106,10 @@ def _resolve(citation: Citation, store: EvidenceStore) -> list[Record]:
 def _quoted(citation: Citation, records: Sequence[Record]) -> list[Record]:
     pieces = _pieces(citation.quote)
     problem = f"{citation.source} does not contain {shorten(citation.quote)}"
+    if not pieces:
+        raise Blocked("misquoted", problem)
     found = []
-    for record in records if pieces else ():
+    for record in records:
         # A quote may run on from the heading or the tag before an entry.
         skipped = _skipped(pieces, fold(f"{record.section} {record.text}"))
         if skipped is not None and (hidden := _NEGATION.search(skipped)):
@@ -130,7 +132,8 @@ def _skipped(pieces: Sequence[str], text: str) -> str | None:
         start = text.find(piece, position)
         if start < 0:
             return None
-        skipped += text[position:start] if number else ""
+        if number > 0:
+            skipped += text[position:start]
         position = start + len(piece) - 1
     return skipped
 

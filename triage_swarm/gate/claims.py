@@ -83,10 +83,10 @@ class Verdict(BaseModel, frozen=True):
 
     @staticmethod
     def of_all(verdicts: Sequence["Verdict"]) -> "Verdict":
-        """Join the verdicts on the parts of one text. The first no speaks for the whole."""
+        """Join the verdicts on the parts of one text. If any part failed, return the first that did."""
         records = tuple(dict.fromkeys(record for verdict in verdicts for record in verdict.records))
-        if no := next((verdict for verdict in verdicts if not verdict.passed), None):
-            return no
+        if failed := next((verdict for verdict in verdicts if not verdict.passed), None):
+            return failed
         reason = "; ".join(dict.fromkeys(verdict.reason for verdict in verdicts))
         findings = (*passed_findings(records), Finding(question="entails", passed=True, reason=reason))
         return Verdict(passed=True, reason=reason, findings=findings, records=records)
@@ -109,9 +109,9 @@ class AnswerVerdict(Verdict, frozen=True):
     statements: tuple[CheckedStatement, ...] = ()
 
     @classmethod
-    def refused(cls, no: "Blocked", answer: str) -> Self:
+    def refused(cls, blocked: "Blocked", answer: str) -> Self:
         """The verdict on a reply that could not be checked at all."""
-        return cls(**dict(no.verdict()), unsupported_spans=((0, len(answer)),))
+        return cls(**dict(blocked.verdict()), unsupported_spans=((0, len(answer)),))
 
     @classmethod
     def of(cls, statements: Sequence[CheckedStatement]) -> Self:
@@ -120,11 +120,12 @@ class AnswerVerdict(Verdict, frozen=True):
         whole = Verdict.of_all(factual)
         if failed:
             reason = "; ".join(statement.verdict.reason for statement in failed[:REASONS_SHOWN])
-            reason += f"; and {len(failed) - REASONS_SHOWN} more" if failed[REASONS_SHOWN:] else ""
+            if len(failed) > REASONS_SHOWN:
+                reason += f"; and {len(failed) - REASONS_SHOWN} more"
+        elif factual:
+            reason = f"each statement is supported by {places(whole.records)}"
         else:
-            reason = (
-                f"each statement is supported by {places(whole.records)}" if factual else "it states no fact"
-            )
+            reason = "it states no fact"
         return cls(
             passed=not failed,
             reason=reason,
@@ -144,8 +145,9 @@ class Blocked(Exception):
 
     def verdict(self, part: str = "", records: Sequence[Record] = ()) -> Verdict:
         question = next(name for name, problems in _PROBLEMS_OF.items() if self.problem in problems)
-        no = Finding(question=question, passed=False, reason=self.reason, part=part, problem=self.problem)
-        findings = (*passed_findings(records)[: list(_PROBLEMS_OF).index(question)], no)
+        failed = Finding(question=question, passed=False, reason=self.reason, part=part, problem=self.problem)
+        earlier_questions = list(_PROBLEMS_OF).index(question)
+        findings = (*passed_findings(records)[:earlier_questions], failed)
         return Verdict(passed=False, reason=self.reason, findings=findings, records=tuple(records))
 
 

@@ -12,7 +12,15 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from triage_swarm.gate.amounts import Amount, find_amounts
-from triage_swarm.gate.arithmetic import compare, explain, is_a_case, is_in_a_name, own_terms, relate, spread
+from triage_swarm.gate.arithmetic import (
+    compare,
+    explain,
+    is_hypothetical,
+    is_in_a_name,
+    own_terms,
+    relate,
+    spread,
+)
 from triage_swarm.gate.claims import Blocked
 from triage_swarm.gate.dates import NO_YEAR, DateMention, Days, date_mentions
 from triage_swarm.gate.spelling import CLOCK
@@ -227,7 +235,7 @@ def _may_be_worked_out(
         adds_the_year
         or _is_some_days_from(stated, known, evidence)
         or (is_a_year and is_in_a_name(statement, stated.start, evidence))
-        or is_a_case(statement, stated.start)
+        or is_hypothetical(statement, stated.start)
         or bool(_SPAN_OF_DATES.search(_blank(evidence, known)))
     )
 
@@ -252,27 +260,25 @@ def _bind_amount(stated: Amount, statement: str, known: Sequence[Amount], eviden
         return abs(math.log((abs(stated.in_own_unit(other)) + 0.1) / (abs(stated.value) + 0.1)))
 
     def likeness(other: Amount) -> float:
-        return (
-            0.3 * len(about & _neighbours(evidence, other))
-            + (stated.measure == other.measure)
-            - distance(other)
-        )
+        same_measure = 1 if stated.measure == other.measure else 0
+        return 0.3 * len(about & _neighbours(evidence, other)) + same_measure - distance(other)
 
     candidates = sorted(filter(stated.comparable, known), key=likeness, reverse=True)
     # A bound is true of many numbers, so only the one that it seems to be about counts, or one close to it.
     close = [
         other for other in candidates if math.isclose(stated.in_own_unit(other), stated.value, rel_tol=0.1)
     ]
-    for other in candidates if stated.relation in "=~" else candidates[:1] + close:
+    considered = candidates if stated.relation in "=~" else candidates[:1] + close
+    for other in considered:
         if stated.follows_from(other) and not _other_release(stated, statement, other, evidence):
             return other
     # "Never more than $22" may well follow from "maximum: $22".
     if stated.relation != "=" and any(stated.in_own_unit(other) == stated.value for other in candidates):
         return None
     counted = stated.in_words and stated.value <= LARGEST_COUNTED
-    rivals = [other for other in candidates if _noun(evidence, other) == _noun(statement, stated) != ""]
-    is_an_article = written.lower() == "one" or written.lower().startswith(("a ", "an "))
-    if counted and (not rivals or is_an_article):
+    noun = _noun(statement, stated)
+    has_rival = bool(noun) and any(_noun(evidence, other) == noun for other in candidates)
+    if counted and (not has_rival or _is_an_article(written)):
         return None
     # The same digits may be there as a year, or as part of a name or version.
     if stated.relation == "=" and not stated.measure and _written_elsewhere(written, evidence, known):
@@ -297,9 +303,12 @@ def _wording(mine: Amount, theirs: Amount, statement: str, evidence: str) -> str
     exact = (mine.value, mine.in_words) == (theirs.value, theirs.in_words)
     # A unit that the evidence leaves out stays in the statement, for the judge to see.
     written, its = statement[mine.start : mine.end], evidence[theirs.start : theirs.end]
-    # "A month" is more often a rate than a length of time.
-    is_an_article = written.lower() == "one" or written.lower().startswith(("a ", "an "))
-    return written if exact or is_an_article or (mine.measure and not theirs.measure) else its
+    return written if exact or _is_an_article(written) or (mine.measure and not theirs.measure) else its
+
+
+def _is_an_article(amount: str) -> bool:
+    """The "a" of "$5 a month" counts nothing, and often neither does "one"."""
+    return amount.lower() == "one" or amount.lower().startswith(("a ", "an "))
 
 
 def _neighbours(text: str, amount: Amount) -> frozenset[str]:

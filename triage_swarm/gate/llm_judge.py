@@ -44,4 +44,5 @@ def _read(reply: str) -> float:
     answer = _ANSWER.fullmatch(reply.strip())
     if answer is None:
         logging.getLogger(__name__).warning("the judge said neither yes nor no, which blocks: %r", reply[:80])
-    return float(answer is not None and answer[1].lower() == "yes")
+        return 0.0
+    return 1.0 if answer[1].lower() == "yes" else 0.0

@@ -10,8 +10,8 @@ from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 from langchain_core.runnables import RunnableConfig
 from langchain_core.tools import BaseTool
 
+from triage_swarm.gate.core import Gate
 from triage_swarm.gate.crossing import admit_to_checkpoints
-from triage_swarm.gate.gate import Gate
 from triage_swarm.gate.replies.drafts import STRUCTURED, Draft, Messages
 from triage_swarm.gate.replies.policy import (
     RETRIES,
@@ -22,7 +22,7 @@ from triage_swarm.gate.replies.policy import (
     Policy,
     names,
 )
-from triage_swarm.gate.replies.review import Review
+from triage_swarm.gate.replies.retry_loop import RetryLoop
 from triage_swarm.gate.replies.sources import carrying
 from triage_swarm.gate.replies.tool_calls import ToolRun, refused_rounds
 from triage_swarm.gate.replies.watcher import Watcher
@@ -85,12 +85,12 @@ class GateMiddleware(AgentMiddleware[Any, Any, Any]):
             output = await handler(request)
         return await asyncio.to_thread(run.reviewed, output)
 
-    def _review(self, request: ModelRequest[Any], handler: Callable[..., Any]) -> Review:
+    def _review(self, request: ModelRequest[Any], handler: Callable[..., Any]) -> RetryLoop:
         policy = self._policy
         replies = Messages("messages", request.state, ignore=policy.ignore)
         is_out_of_tries = refused_rounds(replies.history) > policy.retries
         model = _ModelCall(request, handler, self._actions if is_out_of_tries else (), policy.withheld)
-        return Review(policy, "model:user", request.state, replies, model, is_last=True)
+        return RetryLoop(policy, "model:user", request.state, replies, model, is_last=True)
 
     def _is_an_action(self, request: ToolCallRequest) -> bool:
         # A misspelt name would leave its tool unguarded.

@@ -21,24 +21,24 @@ GRAPH_FORMAT = "int8-2"
 # An untuned model was trained on strict logic, and doubts most fair paraphrases. These rescale its log-odds,
 # so that a score of 0.5 is about where true and false claims are equally common.
 CENTRE, SLOPE = -3.0, 0.5
-# The large model is four times as slow, so it is asked only when the first one's log-odds are near 0: within
-# DOUBT for the shortest pair, and ever nearer as a pair grows dearer, up to this many characters.
+# The large model is four times as slow, so it is asked only when the first one's log-odds are within DOUBT
+# of 0. That margin shrinks as the pair gets longer, and is gone at LONGEST_DOUBTED characters.
 DOUBT, LONGEST_DOUBTED = 3.0, 680
 SECOND_OPINION_WEIGHT = 0.6
 
 
-class Reader(NamedTuple):
+class JudgeModel(NamedTuple):
     """A published model, and the small additions to its weights that training/ made."""
 
     model: HubModel
     tuning: Path | None = None
 
 
-BASE = Reader(
+BASE = JudgeModel(
     HubModel("MoritzLaurer/deberta-v3-base-zeroshot-v2.0", "8e7e5af5983a0ddb1a5b45a38b129ab69e2258e8", FILES),
     Path(__file__).with_name("tuning") / "base.npz",
 )
-LARGE = Reader(
+LARGE = JudgeModel(
     HubModel(
         "MoritzLaurer/deberta-v3-large-zeroshot-v2.0", "cf44676c28ba7312e5c5f8f8d2c22b3e0c9cdae2", FILES
     ),
@@ -55,7 +55,7 @@ class NliJudge:
     """
 
     def __init__(self, model: str | None = None, revision: str = "main", second_opinion: bool = True) -> None:
-        self._first = Reader(HubModel(model, revision, FILES)) if model else BASE
+        self._first = JudgeModel(HubModel(model, revision, FILES)) if model else BASE
         self._second = LARGE if second_opinion and not model else None
 
     @cached_property
@@ -82,11 +82,11 @@ class NliJudge:
         return (1 - SECOND_OPINION_WEIGHT) * first + SECOND_OPINION_WEIGHT * _ask(self._second, pair)
 
 
-def _ask(reader: Reader, pair: tuple[str, str]) -> float:
+def _ask(judge: JudgeModel, pair: tuple[str, str]) -> float:
     with _loading:
-        model = _load(reader)
+        model = _load(judge)
     log_odds = model.log_odds(pair)
-    return log_odds if reader.tuning else SLOPE * (log_odds - CENTRE)
+    return log_odds if judge.tuning else SLOPE * (log_odds - CENTRE)
 
 
 @cache
@@ -96,13 +96,13 @@ def _fetch(model: HubModel) -> None:
 
 
 @cache
-def _load(reader: Reader) -> "Deberta":
+def _load(judge: JudgeModel) -> "Deberta":
     """Every judge in a process shares one copy of each model."""
     from triage_swarm.gate._onnx.runtime import Deberta
 
-    return Deberta(reader.model, reader.tuning, _name_of(reader))
+    return Deberta(judge.model, judge.tuning, _name_of(judge))
 
 
-def _name_of(reader: Reader) -> str:
-    tuning = hashlib.sha256(reader.tuning.read_bytes()).hexdigest()[:8] if reader.tuning else "untuned"
-    return f"{reader.model.repo}@{reader.model.revision[:8]}:{GRAPH_FORMAT}:{tuning}"
+def _name_of(judge: JudgeModel) -> str:
+    tuning = hashlib.sha256(judge.tuning.read_bytes()).hexdigest()[:8] if judge.tuning else "untuned"
+    return f"{judge.model.repo}@{judge.model.revision[:8]}:{GRAPH_FORMAT}:{tuning}"

@@ -91,12 +91,15 @@ def written_out(facts: Sequence[Fact], headings: bool) -> str:
     sections: list[str] = []
     for place, under in groupby(facts, lambda fact: fact.place[len(shared) :]):
         said = " ".join(map(_ended, under))
-        sections.append(f"[{' > '.join(place)}] {said}" if place else f"[] {said}" if sections else said)
+        # After another section, empty brackets show that its heading has ended.
+        sections.append(f"[{' > '.join(place)}] {said}" if place or sections else said)
     return " ".join([f"{' > '.join(shared)}:", *sections] if shared else sections)
 
 
 def _ended(fact: Fact) -> str:
-    return fact.text if fact.text[-1:] in '.!?:"' else f"{fact.text}{';' if fact.name else '.'}"
+    if fact.text[-1:] in '.!?:"':
+        return fact.text
+    return f"{fact.text};" if fact.name else f"{fact.text}."
 
 
 def covering(matches: Sequence[Match]) -> Iterator[Fact]:
@@ -118,17 +121,17 @@ def covering(matches: Sequence[Match]) -> Iterator[Fact]:
 
 def _companions(at: int, facts: Sequence[Fact]) -> Iterator[Fact]:
     """Yield the sentences that say who "it" is, and the one that goes on "However"."""
-    for following in facts[at + 1 : at + 2]:
-        if (
-            following.is_prose
-            and following.group == facts[at].group
-            and _LEANS_ON_PREVIOUS.match(following.text)
-        ):
-            yield following
+    following = facts[at + 1] if at + 1 < len(facts) else None
+    if following and following.group == facts[at].group and _leans_on_previous(following):
+        yield following
     first = at
-    while first > max(at - 2, 0) and facts[first].is_prose and _LEANS_ON_PREVIOUS.match(facts[first].text):
+    while first > max(at - 2, 0) and _leans_on_previous(facts[first]):
         first -= 1
         yield facts[first]
+
+
+def _leans_on_previous(fact: Fact) -> bool:
+    return fact.is_prose and bool(_LEANS_ON_PREVIOUS.match(fact.text))
 
 
 def _beside(at: int, facts: Sequence[Fact]) -> Iterator[Fact]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from packaging.version import Version
@@ -86,7 +87,8 @@ def without_releases(statement: str, records: list[Record]) -> tuple[str, list[s
         if fitting is None:
             said = statement[mention.figure.start : mention.figure.end]
             raise Blocked("wrong_release", f"the claim says {said}, and cites no entry from then")
-        named += [fitting.release] if THIS_RELEASE in mention.rewording.text else []
+        if THIS_RELEASE in mention.rewording.text:
+            named.append(fitting.release)
     text = reword(statement, [mention.rewording for mention in mentions])
     text = re.sub(
         rf"(?i)(?:the release|{THIS_RELEASE}),? (?:in |of )?{THIS_RELEASE}",
@@ -189,7 +191,9 @@ def _date_mention(statement: str, date: DateMention) -> Mention:
     lead_in = _DATE_LEAD_IN.search(statement, max(0, start - 40), start)
     assert lead_in, "every piece of the pattern is optional"
     closer = {",": ",", " ": ")"}.get(lead_in[0][:1], "")
-    end = date.end + (bool(closer) and statement.startswith(closer, date.end))
+    end = date.end
+    if statement.startswith(closer, end):
+        end += len(closer)
     return Mention(date, relation, Rewording(lead_in.start(), end, ""))
 
 
@@ -216,7 +220,7 @@ def _about(record: Record, mentions: list[Mention], statement: str, others: list
     if len(mentions) < 2 or not others:
         return mentions
     edges = [0]
-    for earlier, later in zip(mentions, mentions[1:], strict=False):
+    for earlier, later in pairwise(mentions):
         breaks = list(_CLAUSE_BREAK.finditer(statement, earlier.rewording.end, later.figure.start))
         joins = [each for each in breaks if not each[0].startswith(",")] or breaks
         edges.append(joins[-1].start() if joins else later.rewording.start)

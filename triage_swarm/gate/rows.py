@@ -53,7 +53,7 @@ def focus_on_rows(statement: Statement, facts: list[Fact], question: str) -> tup
         labels = ", ".join(row.label for row in subject if row.label not in statement.context)
         statement = statement._replace(context="; ".join(filter(None, [labels, statement.context])))
     described = described_rows(statement.text, rows)
-    # The row that a user asks from is often not the one that answers them.
+    # A user on one plan may be told of another, so a row named only in the question narrows nothing.
     goes_on = subject and source != question and (refers_back(statement.text) or not compares)
     if goes_on or (described and not compares):
         return statement, without_other_rows(facts, [*subject, *described])
@@ -64,11 +64,12 @@ def described_rows(text: str, rows: Iterable[Row]) -> list[Row]:
     """Return the objects that best fit a description such as "your February rental" or "the van"."""
     said, found = stems(text), []
     for table in dict.fromkeys(row.table for row in rows if row.table.is_data):
-        fits = {row: frozenset(mark for mark in row.marks if mark <= said) for row in table.rows}
-        distinct = set(fits.values())
-        best = {marks for marks in distinct if not any(marks < other for other in distinct)}
+        shared = {row: frozenset(each for each in row.telling_values if each <= said) for row in table.rows}
+        distinct = set(shared.values())
+        # A row fits best unless another shares the same values with the text, and more.
+        best = {values for values in distinct if not any(values < other for other in distinct)}
         if len(distinct) > 1:
-            found += [row for row, marks in fits.items() if marks in best]
+            found += [row for row, values in shared.items() if values in best]
     return found
 
 
@@ -85,7 +86,8 @@ def named_rows(text: str, rows: Iterable[Row]) -> list[Row]:
         # Only its capital tells the plan Free from "free shipping".
         flags = re.NOFLAG if name.isalpha() else re.IGNORECASE
         text, times = re.subn(rf"(?<![\w$£€.-]){re.escape(name)}(?![\w+]|[-.']\w\w)", " ", text, flags=flags)
-        found += named[name] if times else []
+        if times:
+            found += named[name]
     return list(dict.fromkeys(found))
 
 
@@ -132,8 +134,10 @@ def _in_order(values: Sequence[str]) -> tuple[list[str], dict[str, str], bool]:
 
     Nothing is ranked unless everything can be: "Unlimited" or "$90 a year" upsets a column of prices.
     """
+    if len(values) < 2:
+        return [], {}, False
     days = {value: day for value in values if (day := _sole_day(value))}
-    if len(days) == len(values) > 1:
+    if len(days) == len(values):
         order = sorted(days, key=days.__getitem__)
         return order, {order[0]: "earliest, ", order[-1]: "latest, "}, False
     amounts = {value: amount for value in values if (amount := _sole_amount(value))}
@@ -141,7 +145,7 @@ def _in_order(values: Sequence[str]) -> tuple[list[str], dict[str, str], bool]:
         (amount.measure, value[: amount.start], _short(value[amount.end :]))
         for value, amount in amounts.items()
     }
-    if not (len(amounts) == len(values) > 1 and len(kinds) == 1):
+    if len(amounts) != len(values) or len(kinds) != 1:
         return [], {}, False
     order = sorted(amounts, key=lambda value: amounts[value].value * amounts[value].size)
     are_plain = len({_NUMBER.sub("", value) for value in values}) == 1 and " " not in order[0]
@@ -155,11 +159,9 @@ def _sole_amount(value: str) -> Amount | None:
 
 def _sole_day(value: str) -> Days | None:
     dates = find_figures(value).dates
-    return (
-        dates[0].readings[0]
-        if len(dates) == 1 and len(dates[0].readings) == 1 and not value.isdigit()
-        else None
-    )
+    if len(dates) == 1 and len(dates[0].readings) == 1 and not value.isdigit():
+        return dates[0].readings[0]
+    return None
 
 
 def _short(name: str) -> str:

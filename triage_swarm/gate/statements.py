@@ -31,9 +31,8 @@ _OWN_NUMBER = re.compile(
     r"(\b(?:passage|source)|^\W*step)s? \d{1,2}(?:(?:, ?| ?& ?|,? and )\d{1,2})*\b", re.I
 )
 _ADDRESS = re.compile(r"https?://[^\s<>()\[\]`*]*[^\s<>()\[\]`*.,;:!?/\"']")
-_AUTHOR_AND_YEAR = re.compile(
-    r" \([A-Z][\w'-]+(?: et al\.,?| (?:&|and) [A-Z][\w'-]+,?|,) (?:19|20)\d\d[a-z]?\)"
-)
+AUTHOR_AND_YEAR = r"[A-Z][\w'-]+(?: et al\.,?| (?:&|and) [A-Z][\w'-]+,?|,) (?:19|20)\d\d[a-z]?"
+_AUTHOR_IN_BRACKETS = re.compile(rf" \({AUTHOR_AND_YEAR}\)")
 
 
 class Statement(NamedTuple):
@@ -47,7 +46,7 @@ class Statement(NamedTuple):
     span: tuple[int, int] = (0, 0)
     # For an item of a list, the line that leads the list.
     lead: str = ""
-    # Those of its links, which `text` leaves out.
+    # The addresses of its links, which `text` leaves out.
     addresses: tuple[str, ...] = ()
 
     @property
@@ -60,7 +59,7 @@ def statement_of(
     written: str, lead: str, earlier: tuple[str, ...], span: tuple[int, int] = (0, 0)
 ) -> Statement:
     markers = [int(number) for found in _MARKER.findall(written) for number in re.findall(r"\d+", found)]
-    text = _OWN_NUMBER.sub(r"\1", _AUTHOR_AND_YEAR.sub("", _MARKER.sub("", written)))
+    text = _OWN_NUMBER.sub(r"\1", _AUTHOR_IN_BRACKETS.sub("", _MARKER.sub("", written)))
     text = " ".join(plain_text(text).split())
     is_a_short_answer = len(earlier) == 1 and not lead and len(words(text)) <= 3
     previous = earlier[0] if earlier and (refers_back(text) or is_a_short_answer) else ""
@@ -85,10 +84,10 @@ def statements_of_claim(claim: str) -> list[Statement]:
     statements: list[Statement] = []
     for part in split_claim(claim):
         statements.append(statement_of(part, "", history(statements)))
-    # Splitting has dropped the links, so the first part answers for them all.
-    return [
-        first._replace(addresses=tuple(_ADDRESS.findall(claim))) for first in statements[:1]
-    ] + statements[1:]
+    if statements:
+        # Splitting has dropped the links, so they are all checked with the first part.
+        statements[0] = statements[0]._replace(addresses=tuple(_ADDRESS.findall(claim)))
+    return statements
 
 
 def statements_of_reply(reply: str, question: str = "") -> list[Statement]:
@@ -104,7 +103,8 @@ def statements_of_reply(reply: str, question: str = "") -> list[Statement]:
         is_a_label = line.is_heading and line.text.startswith("**")
         if not (line.is_item or is_a_label):
             lead_in = label = ""
-        for start, end in [(0, len(line.text))] if line.is_whole else sentence_spans(line.text):
+        spans = [(0, len(line.text))] if line.is_whole else list(sentence_spans(line.text))
+        for start, end in spans:
             span = (line.start, line.end) if line.is_whole else (line.start + start, line.start + end)
             lead = "" if line.is_heading else (line.parent or f"{lead_in} {label}".strip() or heading)
             earlier = history(statements, question)
@@ -162,4 +162,5 @@ def _lines(reply: str) -> Iterator[_Line]:
             depth = 2 * indent + (0 if mark[:1].isdigit() else 1)
             items = [item for item in items if item[0] < depth and (mark or indent)]
             yield line._replace(is_item=bool(mark or indent), parent=items[-1][1] if items else "")
-            items += [(depth, text)] if mark else []
+            if mark:
+                items.append((depth, text))

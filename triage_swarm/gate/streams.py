@@ -61,8 +61,9 @@ class Streams:
         callbacks = self._tracers.copy()
         for handler in (*watchers, _CustomEvents(self._clients)):
             callbacks.add_handler(handler)
-        for handler in self._clients.handlers if show_result else ():
-            callbacks.add_handler(handler, inherit=False)
+        if show_result:
+            for handler in self._clients.handlers:
+                callbacks.add_handler(handler, inherit=False)
         return callbacks
 
     def show(self, messages: Sequence[BaseMessage]) -> None:

@@ -36,7 +36,9 @@ class VersionMention(NamedTuple):
             actual = Version(".".join(map(str, actual.release[: len(self.version.release)])))
         elif not self.version.local and (actual.local or "")[:1].isdigit():
             actual = Version(actual.public)  # Debian's 1.2-3 is a packaging of 1.2.
-        return ("=" if actual == self.version else "<" if actual < self.version else ">") in relation
+        if actual == self.version:
+            return "=" in relation
+        return "<" in relation if actual < self.version else ">" in relation
 
 
 def parse_version(text: str) -> Version | None:

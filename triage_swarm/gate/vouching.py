@@ -8,46 +8,52 @@ from triage_swarm.evidence.scope import platforms_in
 from triage_swarm.gate.amounts import find_amounts
 from triage_swarm.gate.claims import Blocked
 from triage_swarm.gate.releases import release_objection
+from triage_swarm.gate.statement_kinds import StatementKind
 from triage_swarm.gate.versions import parse_version, version_mentions
-from triage_swarm.gate.wording import Wording
 from triage_swarm.gate.words import shorten, stems
 
 _HELD_BACK = {"prerelease": "is only in a pre-release", "withdrawn": "was withdrawn"}
 _COUNTED = re.compile(r" (?:\w+ )?(?:tickets?|customers?|users?|reports?|people)\b", re.I)
 
 
-def wording_needed(record: Record, statement: str) -> Wording | None:
-    """Return what a statement must be like if this record is to support it, or None if anything goes."""
+def kind_needed(record: Record, statement: str) -> StatementKind | None:
+    """Return the only kind of statement that this record can support, or None if it can support any."""
     if record.kind == "ticket":
-        return Wording.ATTRIBUTED
+        return StatementKind.ATTRIBUTED
     if record.kind != "changelog" or record.shipped:
         return None
     # "Added in 2.0rc1" says for itself that this is not a general release.
     names_it = record.held_back == "prerelease" and _names_release(statement, record)
-    return None if names_it else Wording.NOT_OUT
+    return None if names_it else StatementKind.NOT_OUT
 
 
-def objection(
-    statement: str, record: Record, others: list[Record], wordings: Collection[Wording]
-) -> Blocked | None:
-    """Say why this record cannot support the statement, or return None if it might."""
+def objection(statement: str, record: Record, others: list[Record]) -> Blocked | None:
+    """Say why this record cannot support the statement, whatever kind it is, or return None if it might."""
     quoted = shorten(record.text)
     if _is_about_another_product(statement, record):
         return Blocked("wrong_product", f"{record.id} is only for {record.applies_to}: {quoted}")
     misplaced = release_objection(statement, record, others) if is_in_a_release(record) else None
-    # Of an entry that is in no release yet, that is the more useful thing to say.
-    if misplaced and (record.release or record.shipped):
-        return Blocked("wrong_release", f"{misplaced}: {quoted}")
-    needed = wording_needed(record, statement)
-    if not misplaced and (needed is None or needed in wordings):
+    if not misplaced:
         return None
+    if record.release or record.shipped:
+        return Blocked("wrong_release", f"{misplaced}: {quoted}")
+    # Of an entry that is in no release yet, that is the more useful thing to say.
+    return _not_a_fact(record)
+
+
+def kind_objection(statement: str, record: Record, kinds: Collection[StatementKind]) -> Blocked | None:
+    """Object if the record supports only one kind of statement, and the judge found this to be another."""
+    needed = kind_needed(record, statement)
+    return _not_a_fact(record) if needed and needed not in kinds else None
+
+
+def _not_a_fact(record: Record) -> Blocked:
+    quoted = shorten(record.text)
     if record.kind == "ticket":
-        return Blocked(
-            "hearsay", f"{record.id} is a ticket, which shows only that a customer says so: {quoted}"
-        )
-    return Blocked(
-        "not_released", f"{record.id} {_HELD_BACK.get(record.held_back, 'is not released yet')}: {quoted}"
-    )
+        reason = f"{record.id} is a ticket, which shows only that a customer says so: {quoted}"
+        return Blocked("hearsay", reason)
+    state = _HELD_BACK.get(record.held_back, "is not released yet")
+    return Blocked("not_released", f"{record.id} {state}: {quoted}")
 
 
 def is_in_a_release(record: Record) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from triage_swarm.evidence.source_records import SourceRecords
-from triage_swarm.gate.gate import Gate
+from triage_swarm.gate.core import Gate
 from triage_swarm.gate.judge import Judge
 from triage_swarm.graph.closing import ClosingRules
 from triage_swarm.graph.guard import Guard

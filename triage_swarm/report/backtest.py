@@ -18,7 +18,7 @@ from triage_swarm.graph.run import DUPLICATES_SUGGESTED, Run
 from triage_swarm.rates import Rate
 
 
-class Cut(NamedTuple):
+class Snapshot(NamedTuple):
     """The world as it stood when the first test ticket came in."""
 
     tickets: list[Ticket]
@@ -55,12 +55,12 @@ def newest(tickets: Sequence[Ticket], count: int) -> list[Ticket]:
     return sorted(tickets, key=_created)[-count:]
 
 
-def cut_off(tickets: Sequence[Ticket], history: Sequence[Ticket], records: Sequence[Record]) -> Cut:
+def cut_off(tickets: Sequence[Ticket], history: Sequence[Ticket], records: Sequence[Record]) -> Snapshot:
     cutoff = min(map(_created, tickets))
     past = [ticket for ticket in history if _created(ticket) < cutoff]
     if not past:
         raise UserError(f"no past ticket is older than the test tickets ({cutoff:%Y-%m-%d}); lower --last")
-    return Cut(
+    return Snapshot(
         tickets=[_unresolved(t).model_copy(update={"queues": (), "priority": ""}) for t in tickets],
         history=[t if t.resolved and t.resolved < cutoff else _unresolved(t) for t in past],
         # An Unreleased section describes today. Help pages and undated releases cannot be placed, and stay.
@@ -72,20 +72,20 @@ def cut_off(tickets: Sequence[Ticket], history: Sequence[Ticket], records: Seque
     )
 
 
-def score(run: Run, cut: Cut, truth: Mapping[str, Ticket]) -> Backtest:
+def score(run: Run, snapshot: Snapshot, truth: Mapping[str, Ticket]) -> Backtest:
     swarm = {o.id: Guess(o.queue, o.priority, [each.id for each in o.duplicates]) for o in run.outcomes}
-    commonest = _vote(cut.history, [])
+    commonest = _vote(snapshot.history, [])
     methods = {
         "swarm": swarm,
-        f"vote of {NEIGHBOURS} TF-IDF neighbours": _nearest_neighbours(cut),
+        f"vote of {NEIGHBOURS} TF-IDF neighbours": _nearest_neighbours(snapshot),
         "commonest label": dict.fromkeys(swarm, commonest),
     }
-    known = {ticket.id for ticket in cut.history}
+    known = {ticket.id for ticket in snapshot.history}
     statements = {note.text for note in run.claims.values() if note.kind != "count"}
     return Backtest(
         model=run.model,
-        tickets=len(cut.tickets),
-        history=len(cut.history),
+        tickets=len(snapshot.tickets),
+        history=len(snapshot.history),
         methods=[_accuracy(name, guesses, truth, known) for name, guesses in methods.items()],
         closed={o.id: o.reason for o in run.outcomes if o.action in CLOSING_ACTIONS},
         closures_refused={
@@ -120,11 +120,11 @@ def _accuracy(
     )
 
 
-def _nearest_neighbours(cut: Cut) -> dict[str, Guess]:
-    terms = TermIndex(ticket.text for ticket in cut.history)
+def _nearest_neighbours(snapshot: Snapshot) -> dict[str, Guess]:
+    terms = TermIndex(ticket.text for ticket in snapshot.history)
     guesses = {}
-    for ticket in cut.tickets:
-        nearest = [cut.history[row] for row in best_rows(terms.cosines(ticket.text), NEIGHBOURS)]
+    for ticket in snapshot.tickets:
+        nearest = [snapshot.history[row] for row in best_rows(terms.cosines(ticket.text), NEIGHBOURS)]
         guesses[ticket.id] = _vote(nearest, [each.id for each in nearest[:DUPLICATES_SUGGESTED]])
     return guesses
 

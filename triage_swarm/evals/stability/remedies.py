@@ -11,7 +11,7 @@ from triage_swarm.agents.writing import says_yes
 from triage_swarm.evidence.records import MemoryStore, Record
 from triage_swarm.evidence.tickets import Ticket
 from triage_swarm.gate.claims import Citation, Claim, EdgeCheck, Verdict
-from triage_swarm.gate.gate import Gate
+from triage_swarm.gate.core import Gate
 from triage_swarm.gate.judge import Judge
 from triage_swarm.graph.guard import Guard, Hop
 

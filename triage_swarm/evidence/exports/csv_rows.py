@@ -6,12 +6,12 @@ from itertools import islice
 
 from triage_swarm.errors import UserError
 from triage_swarm.evidence.exports.grid import HEADER_WITHIN_LINES, header_merit, read_grid
-from triage_swarm.evidence.exports.rows import Table, refuse_own_output
+from triage_swarm.evidence.exports.rows import ExportTable, refuse_own_output
 
 SEPARATORS = ",;\t|"
 
 
-def read_csv(text: str, overrides: Mapping[str, str]) -> Table:
+def read_csv(text: str, overrides: Mapping[str, str]) -> ExportTable:
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
     start, separator = _find_header(lines, overrides)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from triage_swarm.errors import UserError
 from triage_swarm.evidence.exports.columns import find_columns
-from triage_swarm.evidence.exports.rows import Row, Table
+from triage_swarm.evidence.exports.rows import ExportRow, ExportTable
 
 HEADER_WITHIN_LINES = 50
 MAX_COLUMNS = 10_000
@@ -25,12 +25,12 @@ def read_grid(
     records: Iterable[tuple[int, list[str]]],
     overrides: Mapping[str, str],
     separator: str | None = None,
-) -> Table:
+) -> ExportTable:
     """`records` come with their lines. An unquoted `separator` may have split a cell in two."""
     if len(header) > MAX_COLUMNS:
         raise UserError(f"it has more than the limit of {MAX_COLUMNS:,} columns; export fewer fields")
     names = _column_names(header)
-    table = Table(dict.fromkeys(filter(None, names)))
+    table = ExportTable(dict.fromkeys(filter(None, names)))
     found = find_columns(names, overrides)
     ends_in_text = any(name in found.get("body", found.get("title", [])) for name in names[-1:])
     can_rejoin = ends_in_text and not any(map(_PRIVATE.search, names))
@@ -39,7 +39,7 @@ def read_grid(
         if cells == header or not any(map(str.strip, cells)):
             after_gap = True
             continue
-        if after_gap and "id" in found and len(cells) == 1 < len(names):
+        if after_gap and "id" in found and len(cells) == 1 and len(names) > 1:
             table.skip(line, f"a footer, not a ticket ({cells[0][:40]!r})")
             continue
         after_gap = False
@@ -54,7 +54,7 @@ def read_grid(
             table.remark(line, "more cells than columns; the extra ones were joined to the last")
         elif separator and len(cells) < len(names):
             table.remark(line, "fewer cells than columns; the missing ones were read as empty")
-        row = Row(line, {})
+        row = ExportRow(line, {})
         for name, cell in zip(names, cells, strict=False):
             if cell and not cell.isspace():
                 row.cells.setdefault(name, []).append(cell.strip())

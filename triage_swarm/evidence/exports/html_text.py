@@ -24,4 +24,7 @@ def body_text(body: str) -> str:
 
 
 def _spacing(tag: re.Match[str]) -> str:
-    return "\n" if tag[1] else " " if tag[0].lower() in ("</td>", "</th>") else ""
+    is_a_block = bool(tag[1])
+    if is_a_block:
+        return "\n"
+    return " " if tag[0].lower() in ("</td>", "</th>") else ""

@@ -9,7 +9,7 @@ from typing import Any
 from triage_swarm.errors import UserError
 from triage_swarm.evidence.exports.adf import adf_text
 from triage_swarm.evidence.exports.columns import PUBLIC_COMMENT, find_columns
-from triage_swarm.evidence.exports.rows import Row, Table, refuse_own_output
+from triage_swarm.evidence.exports.rows import ExportRow, ExportTable, refuse_own_output
 
 _WRAPPERS = (
     *("tickets", "issues", "bugs", "conversations", "results", "result", "records"),
@@ -25,17 +25,18 @@ def looks_like_json(text: str) -> bool:
     return bool(re.match(r'\s*(?:\{\s*["}]|\[\s*(?:[\[{\]]|\Z))', text))
 
 
-def read_json(text: str, overrides: Mapping[str, str]) -> Table:
+def read_json(text: str, overrides: Mapping[str, str]) -> ExportTable:
     refuse_own_output(text)
-    table = Table()
+    table = ExportTable()
     try:
         for line, item in _items(text, table, overrides):
             if not isinstance(item, dict):
                 table.skip(line, "not a JSON object")
             elif item.get("pull_request") is not None or re.search(r"/pull/\d+$", str(item.get("url"))):
                 table.skip(line, f"#{item.get('number')} is a pull request, not a ticket")
+                table.has_pull_requests = True
             else:
-                row = Row(line, {})
+                row = ExportRow(line, {})
                 for name, value in _flatten(_unpack(item), ""):
                     table.names[name] = None
                     if value:
@@ -48,10 +49,10 @@ def read_json(text: str, overrides: Mapping[str, str]) -> Table:
     return table
 
 
-def _items(text: str, table: Table, overrides: Mapping[str, str]) -> Iterator[tuple[int, Any]]:
+def _items(text: str, table: ExportTable, overrides: Mapping[str, str]) -> Iterator[tuple[int, Any]]:
     lines = text.split("\n")
     opening = [line for line in lines[:20] if line.strip()]
-    if 2 * sum(map(_is_whole_object, opening)) >= len(opening) > 1:
+    if len(opening) > 1 and sum(map(_is_whole_object, opening)) >= len(opening) / 2:
         # JSON Lines, where one damaged line need not cost the others.
         for number, line in enumerate(lines, 1):
             try:
@@ -119,8 +120,15 @@ def _wrapper(value: Any, overrides: Mapping[str, str]) -> list[str]:
     if "fields" in inner or (has_text and ("id" in fields or not known)) or ("id" in fields and not known):
         return []
     lists = [key for key in inner if isinstance(value[key], list) and value[key]]
-    keys = known or (lists if len(lists) == 1 else inner if len(value) == 1 else [])
-    return [keys[0], *_wrapper(value[keys[0]], overrides)] if keys else []
+    if known:
+        key = known[0]
+    elif len(lists) == 1:
+        key = lists[0]
+    elif inner and len(value) == 1:
+        key = inner[0]
+    else:
+        return []
+    return [key, *_wrapper(value[key], overrides)]
 
 
 def _unpack(item: dict[str, Any]) -> dict[str, Any]:

@@ -20,7 +20,7 @@ from triage_swarm.evidence.exports.csv_rows import read_csv
 from triage_swarm.evidence.exports.dates import DateOrder, parse_date, settle_order
 from triage_swarm.evidence.exports.html_text import body_text
 from triage_swarm.evidence.exports.json_rows import looks_like_json, read_json
-from triage_swarm.evidence.exports.rows import Row, Skipped, Table
+from triage_swarm.evidence.exports.rows import ExportRow, ExportTable, Skipped
 from triage_swarm.evidence.files import read_text
 from triage_swarm.evidence.tickets import Ticket
 
@@ -56,7 +56,7 @@ def read_export(
         raise UserError(f"{path}: {error}") from error
 
 
-def _reader_for(path: Path) -> Callable[[Mapping[str, str]], Table]:
+def _reader_for(path: Path) -> Callable[[Mapping[str, str]], ExportTable]:
     if path.suffix.lower() == ".xlsx":
         from triage_swarm.evidence.exports.xlsx_rows import read_xlsx
 
@@ -68,9 +68,9 @@ def _reader_for(path: Path) -> Callable[[Mapping[str, str]], Table]:
     return partial(read_json if is_json else read_csv, text)
 
 
-def _choose_columns(table: Table, overrides: Mapping[str, str]) -> dict[str, list[str]]:
+def _choose_columns(table: ExportTable, overrides: Mapping[str, str]) -> dict[str, list[str]]:
     if not table.names:
-        if table.skipped and not any("pull request" in reason for _, reason in table.skipped):
+        if table.skipped and not table.has_pull_requests:
             raise UserError(
                 f"no tickets could be read; line {table.skipped[0].line}: {table.skipped[0].reason}"
             )
@@ -93,7 +93,9 @@ def _choose_columns(table: Table, overrides: Mapping[str, str]) -> dict[str, lis
     return found
 
 
-def _read_table(table: Table, path: Path, columns: dict[str, list[str]], order: DateOrder | None) -> Export:
+def _read_table(
+    table: ExportTable, path: Path, columns: dict[str, list[str]], order: DateOrder | None
+) -> Export:
     order = order or settle_order(
         (row.line, text) for row in table.rows for field in _DATES for text in _cell(row, columns.get(field))
     )
@@ -132,7 +134,7 @@ def _read_table(table: Table, path: Path, columns: dict[str, list[str]], order: 
     return Export(kept, mapping, sorted(table.skipped), _notes(kept, table, mapping))
 
 
-def _drop_private_descriptions(table: Table, body_columns: list[str]) -> None:
+def _drop_private_descriptions(table: ExportTable, body_columns: list[str]) -> None:
     """Zendesk's description is the first comment. Where no comment is public, that is a private note."""
     flags = [name for name in table.names if plain(name) == "ispublic"]
     descriptions = {name for name in table.names if plain(name) == "description"}
@@ -144,14 +146,16 @@ def _drop_private_descriptions(table: Table, body_columns: list[str]) -> None:
             table.remark(row.line, "not public, so its description is a private note and was not read")
 
 
-def _cell(row: Row, names: list[str] | None) -> list[str]:
+def _cell(row: ExportRow, names: list[str] | None) -> list[str]:
     for name in names or ():
         if values := [value for value in row.cells.get(name, ()) if value.lower() not in _PLACEHOLDERS]:
             return values
     return []
 
 
-def _fields(row: Row, columns: dict[str, list[str]], words: dict[str, dict[str, str]]) -> dict[str, Any]:
+def _fields(
+    row: ExportRow, columns: dict[str, list[str]], words: dict[str, dict[str, str]]
+) -> dict[str, Any]:
     fields: dict[str, Any] = {"id": "", "title": "", "body": ""}
     for field, names in columns.items():
         values = _cell(row, names)
@@ -171,7 +175,7 @@ def _fields(row: Row, columns: dict[str, list[str]], words: dict[str, dict[str, 
     return fields | {"id": " ".join(fields["id"].split()), "title": " ".join(title.split())}
 
 
-def _notes(tickets: list[Ticket], table: Table, mapping: Mapping[str, str]) -> list[str]:
+def _notes(tickets: list[Ticket], table: ExportTable, mapping: Mapping[str, str]) -> list[str]:
     notes = list(table.notes)
     if not tickets:
         notes.append("this export has no tickets")
@@ -185,5 +189,6 @@ def _notes(tickets: list[Ticket], table: Table, mapping: Mapping[str, str]) -> l
         notes.append("priorities were left as numbers, since trackers disagree on whether 1 is high or low")
     for oddity, lines in table.oddities.items():
         more = f" and {len(lines) - 5:,} more" if len(lines) > 5 else ""
-        notes.append(f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines[:5]))}{more}: {oddity}")
+        noun = "lines" if len(lines) > 1 else "line"
+        notes.append(f"{noun} {', '.join(map(str, lines[:5]))}{more}: {oddity}")
     return notes

@@ -9,7 +9,7 @@ from triage_swarm.evidence.own_output import own_output
 MAX_TICKETS = 100_000
 
 
-class Row(NamedTuple):
+class ExportRow(NamedTuple):
     line: int
     # A column can hold several values: Jira repeats a header, and JSON has lists. Empty ones are left out.
     cells: dict[str, list[str]]
@@ -21,16 +21,17 @@ class Skipped(NamedTuple):
 
 
 @dataclass
-class Table:
+class ExportTable:
     # A dictionary, as an ordered set.
     names: dict[str, None] = field(default_factory=dict)
-    rows: list[Row] = field(default_factory=list)
+    rows: list[ExportRow] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
     # The lines that were read in spite of something odd, listed under what was done about it.
     oddities: dict[str, list[int]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    has_pull_requests: bool = False
 
-    def add(self, row: Row) -> None:
+    def add(self, row: ExportRow) -> None:
         self.rows.append(row)
         self._check_size()
 

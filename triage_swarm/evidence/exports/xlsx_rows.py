@@ -15,14 +15,14 @@ from openpyxl.utils.escape import unescape
 
 from triage_swarm.errors import UserError
 from triage_swarm.evidence.exports.grid import HEADER_WITHIN_LINES, header_merit, read_grid
-from triage_swarm.evidence.exports.rows import Table, refuse_own_output
+from triage_swarm.evidence.exports.rows import ExportTable, refuse_own_output
 from triage_swarm.evidence.files import MAX_BYTES
 
 # openpyxl has no error of its own for a damaged file. SyntaxError is the XML parser's.
 _DAMAGE = (BadZipFile, zlib.error, EOFError, SyntaxError, LookupError, TypeError, ValueError, RuntimeError)
 
 
-def read_xlsx(path: Path, overrides: Mapping[str, str]) -> Table:
+def read_xlsx(path: Path, overrides: Mapping[str, str]) -> ExportTable:
     try:
         with ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
@@ -39,7 +39,7 @@ def read_xlsx(path: Path, overrides: Mapping[str, str]) -> Table:
         raise UserError("it is damaged, locked with a password, or no workbook; save it again") from error
 
 
-def _read_sheets(sheets: list[Any], overrides: Mapping[str, str]) -> Table:
+def _read_sheets(sheets: list[Any], overrides: Mapping[str, str]) -> ExportTable:
     shown = [sheet for sheet in sheets if sheet.sheet_state == "visible"]
     headers = {sheet: _find_header(sheet, overrides) for sheet in shown}
     header = max((cells for _, cells in headers.values()), key=lambda cells: header_merit(cells, overrides))

@@ -10,7 +10,7 @@ _REMARKS = {"development": "(prerelease)", "snapshot": "(unreleased)"}
 
 
 def parse(text: str) -> list[Block]:
-    reader = _Reader()
+    reader = _AppStreamReader()
     try:
         reader.parser.Parse(text, True)
     except expat.ExpatError as error:
@@ -18,7 +18,7 @@ def parse(text: str) -> list[Block]:
     return reader.outline.blocks
 
 
-class _Reader:
+class _AppStreamReader:
     def __init__(self) -> None:
         self.outline = Outline()
         self.parser = expat.ParserCreate()

@@ -26,7 +26,7 @@ class Block:
     # Wholly or mostly crossed out. Its text and cells are then kept whole, and are not facts.
     struck: bool = False
     # The words of a struck block that are not crossed out, such as a correction.
-    standing: str = ""
+    unstruck: str = ""
 
 
 def one_line(text: str) -> str:
@@ -72,7 +72,9 @@ class Outline:
     def open_item(self, line: int) -> None:
         parent = self._open_items[-1] if self._open_items else None
         # A parent with no text has no record, so its children take its place.
-        level = parent.level + bool(parent.text) if parent else 1
+        level = parent.level if parent else 1
+        if parent and parent.text:
+            level += 1
         self._open_items.append(Block("item", "", line, level))
         self._blocks.append(self._open_items[-1])
 
@@ -95,15 +97,15 @@ def _resolve_marks(block: Block) -> Block:
     # A row's first cell says what the others are about.
     subject = next((cell for _, cell in block.cells if cell), "")
     said = " ".join(cell for _, cell in block.cells) or block.text
-    struck = inline.is_mostly_struck(said) or bool(subject and not inline.standing(subject))
+    struck = inline.is_mostly_struck(said) or bool(subject and not inline.unstruck(subject))
     if block.kind == "heading" and _VERSION.search(block.text):
         # A release stands or falls with its number, whatever became of its date.
-        struck = not _VERSION.search(inline.standing(block.text))
-    resolve = inline.whole if struck else inline.standing
+        struck = not _VERSION.search(inline.unstruck(block.text))
+    resolve = inline.whole if struck else inline.unstruck
     if block.cells:
         # Under a struck column name, every cell is struck.
-        kept = [(name, cell) for name, cell in block.cells if inline.standing(name) or not name]
-        cells = tuple((inline.standing(name), resolve(cell)) for name, cell in kept)
+        kept = [(name, cell) for name, cell in block.cells if inline.unstruck(name) or not name]
+        cells = tuple((inline.unstruck(name), resolve(cell)) for name, cell in kept)
         return replace(block, text=row_text(cells), cells=cells, struck=struck)
-    standing = inline.standing(block.text) if struck else ""
-    return replace(block, text=resolve(block.text), struck=struck, standing=standing)
+    unstruck = inline.unstruck(block.text) if struck else ""
+    return replace(block, text=resolve(block.text), struck=struck, unstruck=unstruck)

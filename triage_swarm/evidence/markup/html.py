@@ -6,7 +6,7 @@ from html.parser import HTMLParser
 from triage_swarm.evidence.markup import inline
 from triage_swarm.evidence.markup.blocks import Block, Outline
 from triage_swarm.evidence.markup.html_elements import OpenElements
-from triage_swarm.evidence.markup.html_table import Cell, Row, add_table
+from triage_swarm.evidence.markup.html_table import HtmlCell, HtmlRow, add_table
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _LISTS = {"ul", "ol"}
@@ -24,7 +24,7 @@ _LONGEST_TERMS = 200
 
 def parse(text: str) -> list[Block]:
     outline = Outline()
-    reader = Reader(outline)
+    reader = HtmlReader(outline)
     reader.read(text, first_line=1)
     blocks = outline.blocks
     if reader.title and not any(block.kind == "heading" and block.level == 1 for block in blocks):
@@ -32,7 +32,7 @@ def parse(text: str) -> list[Block]:
     return blocks
 
 
-class Reader(HTMLParser):
+class HtmlReader(HTMLParser):
     """Adds HTML to an outline. Markdown hands it a document's HTML piece by piece."""
 
     def __init__(self, outline: Outline) -> None:
@@ -46,8 +46,8 @@ class Reader(HTMLParser):
         self._hidden_by: list[str] = []
         self._lists = 0
         self._term, self._term_line = "", 0
-        self._rows: list[Row] = []
-        self._cell: Cell | None = None
+        self._rows: list[HtmlRow] = []
+        self._cell: HtmlCell | None = None
 
     def read(self, text: str, first_line: int) -> None:
         self.reset()
@@ -93,7 +93,8 @@ class Reader(HTMLParser):
             # An item stays open after </li>, since a nested list is often written there.
             if tag in _LISTS or (tag == "li" and not self._lists):
                 self._close_item()
-                self._lists = max(self._lists - (tag in _LISTS), 0)
+            if tag in _LISTS and self._lists:
+                self._lists -= 1
 
     def handle_data(self, data: str) -> None:
         if self._hidden_by == ["style"]:
@@ -116,7 +117,10 @@ class Reader(HTMLParser):
             if tag in _LISTS or tag in _HEADINGS:
                 self._end_term()
             self._element = tag
-            self._lists = 0 if tag in _HEADINGS else self._lists + (tag in _LISTS)
+            if tag in _HEADINGS:
+                self._lists = 0
+            elif tag in _LISTS:
+                self._lists += 1
             if tag == "li" or tag in _HEADINGS:
                 self._close_item()
             if tag == "li":
@@ -131,16 +135,19 @@ class Reader(HTMLParser):
         if tag == "table":
             self._end_table()
         elif tag == "tr" or not self._rows:
-            self._rows.append(Row())
+            self._rows.append(HtmlRow())
         if tag in ("td", "th"):
             is_header = tag == "th" or "thead" in self.elements
-            self._cell = Cell(is_header, _span(attributes.get("colspan")), _span(attributes.get("rowspan")))
+            self._cell = HtmlCell(
+                is_header, _span(attributes.get("colspan")), _span(attributes.get("rowspan"))
+            )
             self._rows[-1].cells.append(self._cell)
 
     def _add_text(self, text: str, line: int = 0) -> None:
         if self._cell:
             self._cell.parts.append(text)
-            self._cell.all_bold &= not line or "b" in self.elements or "strong" in self.elements
+            if line and "b" not in self.elements and "strong" not in self.elements:
+                self._cell.all_bold = False
             self._rows[-1].line = self._rows[-1].line or line
         else:
             self._text.append(text)

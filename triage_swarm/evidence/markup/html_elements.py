@@ -46,9 +46,12 @@ class OpenElements:
             self._counts[tag] += 1
 
     def close(self, tag: str) -> None:
-        still_open = self._counts[tag] - 1
-        while self._counts[tag] > still_open >= 0:
-            self._counts[self._stack.pop()[0]] -= 1
+        """Close the innermost `tag`, and all that is still open inside it."""
+        while tag in self:
+            closed, _ = self._stack.pop()
+            self._counts[closed] -= 1
+            if closed == tag:
+                return
 
     def read_style_sheet(self, css: str) -> None:
         for rule in css.split("}"):

@@ -13,7 +13,7 @@ _LONGEST_COLUMN_NAME = 40
 
 
 @dataclass(eq=False)
-class Cell:
+class HtmlCell:
     is_header: bool = False
     colspan: int = 1
     rowspan: int = 1
@@ -29,16 +29,16 @@ class Cell:
 
 
 @dataclass
-class Row:
-    cells: list[Cell] = field(default_factory=list)
+class HtmlRow:
+    cells: list[HtmlCell] = field(default_factory=list)
     line: int = 0
 
 
-def add_table(outline: Outline, rows: list[Row]) -> None:
+def add_table(outline: Outline, rows: list[HtmlRow]) -> None:
     rows = [row for row in _lay_out(rows) if any(cell.text for cell in row.cells)]
     grid = [row for row in rows if not _is_banner(row)]
     unmarked_header = grid[0] if _opens_with_column_names(grid) else None
-    header: list[Row] = []
+    header: list[HtmlRow] = []
     columns: list[str] = []
     for row in rows:
         if _is_banner(row):
@@ -50,9 +50,9 @@ def add_table(outline: Outline, rows: list[Row]) -> None:
             outline.row(columns, [cell.text for cell in row.cells], row.line)
 
 
-def _lay_out(rows: list[Row]) -> list[Row]:
+def _lay_out(rows: list[HtmlRow]) -> list[HtmlRow]:
     """Repeat each cell in every place that it spans."""
-    from_above: list[dict[int, Cell]] = [{} for _ in rows]
+    from_above: list[dict[int, HtmlCell]] = [{} for _ in rows]
     for number, row in enumerate(rows):
         places, column = from_above[number], 0
         for cell in row.cells:
@@ -63,23 +63,23 @@ def _lay_out(rows: list[Row]) -> list[Row]:
                 for below in from_above[number : number + cell.rowspan]:
                     below[spanned] = cell
     return [
-        Row([places.get(column) or Cell() for column in range(max(places, default=-1) + 1)], row.line)
+        HtmlRow([places.get(column) or HtmlCell() for column in range(max(places, default=-1) + 1)], row.line)
         for row, places in zip(rows, from_above, strict=True)
     ]
 
 
-def _is_banner(row: Row) -> bool:
+def _is_banner(row: HtmlRow) -> bool:
     """One cell across the table titles the rows below it."""
     return len(row.cells) > 1 and len(set(row.cells)) == 1
 
 
-def _is_header(row: Row) -> bool:
+def _is_header(row: HtmlRow) -> bool:
     # The corner above a column of row headers is often an empty <td>.
     corner, *others = row.cells
     return bool(others) and (corner.is_header or not corner.text) and all(cell.is_header for cell in others)
 
 
-def _opens_with_column_names(grid: list[Row]) -> bool:
+def _opens_with_column_names(grid: list[HtmlRow]) -> bool:
     """Whether a first row of <td>s is a header: it is bold, or it holds names and no values."""
     if len(grid) < 2 or len(grid[0].cells) < 2 or any(cell.is_header for cell in grid[0].cells):
         return False
@@ -92,6 +92,6 @@ def _opens_with_column_names(grid: list[Row]) -> bool:
     return len(first) > 2 or all(_VALUE.fullmatch(row.cells[-1].text) for row in grid[1:])
 
 
-def _column_names(header: list[Row]) -> list[str]:
-    stacks = zip_longest(*(row.cells for row in header), fillvalue=Cell())
+def _column_names(header: list[HtmlRow]) -> list[str]:
+    stacks = zip_longest(*(row.cells for row in header), fillvalue=HtmlCell())
     return [" ".join(cell.text for cell in dict.fromkeys(stack)) for stack in stacks]

@@ -33,7 +33,7 @@ def whole(text: str) -> str:
     return _tidy(without_marks(_RAISED.sub(_footnote_marker, text)), text)
 
 
-def standing(text: str) -> str:
+def unstruck(text: str) -> str:
     """Return `text` without its struck parts."""
     return _tidy(whole(_STRUCK.sub("", text)), text)
 
@@ -41,7 +41,7 @@ def standing(text: str) -> str:
 def is_mostly_struck(text: str) -> bool:
     struck = " ".join(_STRUCK.findall(text))
     # What follows in brackets only says why it was struck.
-    return _count_words(struck) > _count_words(re.sub(r"\([^()]*\)", "", standing(text)))
+    return _count_words(struck) > _count_words(re.sub(r"\([^()]*\)", "", unstruck(text)))
 
 
 def has_words(text: str) -> bool:

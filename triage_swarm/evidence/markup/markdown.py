@@ -60,7 +60,7 @@ def _add_front_matter(outline: Outline, text: str) -> None:
 def _add_document(outline: Outline, text: str, first_line: int) -> None:
     columns: list[str] = []
     cells: list[str] = []
-    embedded = html.Reader(outline)
+    embedded = html.HtmlReader(outline)
     line, opened = first_line, Token("", "", 0)
     for token in _parser().parse(text):
         if token.level >= _DEEPEST - 1:
@@ -82,7 +82,7 @@ def _add_document(outline: Outline, text: str, first_line: int) -> None:
                 outline.open_item(line)
             case "list_item_close":
                 outline.close_items(outline.depth - 1)
-            case "code_block" if first_line == 1 < line and re.match(r"[-*+] ", token.content):
+            case "code_block" if first_line == 1 and line > 1 and re.match(r"[-*+] ", token.content):
                 # A list indented by four spaces: code to CommonMark, a list to its author.
                 _add_document(outline, token.content, line)
             case "fence" | "code_block":

@@ -38,14 +38,14 @@ def parse(text: str) -> list[Block]:
     if _GIT_LOG.match(text):
         # A commit is no release, though its message may hold a version. Code is never taken for a heading.
         return [Block("code", line.strip(), number) for number, line in enumerate(lines, start=1) if line]
-    reader = _Reader()
+    reader = _PlainTextReader()
     for number, (line, below) in enumerate(zip(lines, [*lines[1:], ""], strict=True), start=1):
         reader.read(line, number, below.strip())
     reader.end_paragraph()
     return reader.outline.blocks
 
 
-class _Reader:
+class _PlainTextReader:
     def __init__(self) -> None:
         self.outline = Outline()
         self._log_date = ""
@@ -111,7 +111,8 @@ class _Reader:
         if len(line) > LONGEST_HEADING:
             return None
         if debian := _DEBIAN_HEADER.match(line):
-            return f"Version {debian[1]}{' unreleased' * ('UNRELEASED' in debian[2])}", _RELEASE_LEVEL
+            state = " unreleased" if "UNRELEASED" in debian[2] else ""
+            return f"Version {debian[1]}{state}", _RELEASE_LEVEL
         if rpm := _RPM_HEADER.match(line):
             return f"Version {rpm[2]} {rpm[1]}", _RELEASE_LEVEL
         if marked := _MARKED_HEADING.match(line):

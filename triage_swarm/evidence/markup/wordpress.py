@@ -16,6 +16,8 @@ def parse(text: str) -> list[Block]:
         # WordPress hands out the stable tag, whatever the changelog lists above it.
         for heading in (block for block in blocks if block.kind == "heading" and block.level > 2):
             release = read_release(heading.text)
-            if release and release.certain and version_number(release.version) > version_number(stable[1]):
-                heading.text += "" if release.held_back else " (unreleased)"
+            if not release or not release.certain or release.held_back:
+                continue
+            if version_number(release.version) > version_number(stable[1]):
+                heading.text += " (unreleased)"
     return blocks

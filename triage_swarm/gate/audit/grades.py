@@ -6,13 +6,13 @@ from typing import Literal
 from pydantic import BaseModel
 
 from triage_swarm.evidence.records import MemoryStore, Record
+from triage_swarm.gate.audit.cited_records import Cited, Sources
 from triage_swarm.gate.audit.clauses import clauses_of, premise_of, says_something
 from triage_swarm.gate.audit.prose import Sentence, read_sentences
-from triage_swarm.gate.audit.sources import Cited, Sources
 from triage_swarm.gate.citations import resolve
 from triage_swarm.gate.claims import Blocked, Citation, Claim, EdgeCheck, Verdict
-from triage_swarm.gate.evidence import Evidence
-from triage_swarm.gate.gate import Gate
+from triage_swarm.gate.core import Gate
+from triage_swarm.gate.given_evidence import Evidence
 from triage_swarm.gate.statements import Statement, history, statement_of
 
 Grade = Literal[
@@ -107,21 +107,22 @@ class _Grader:
 
     def _weigh(self, statement: Statement, cited: Cited) -> tuple[Grade, Verdict, list[str]]:
         if cited.unmatched:
-            return "citation not matched", _no(f"the corpus has no {' and no '.join(cited.unmatched)}"), []
-        try:
-            records = (
-                [record for found in resolve(cited.exact, self._store) for record in found]
-                if cited.exact
-                else []
+            return (
+                "citation not matched",
+                _failed(f"the corpus has no {' and no '.join(cited.unmatched)}"),
+                [],
             )
-        except Blocked as no:
-            return "citation not matched", no.verdict(), []
+        try:
+            quoted = resolve(cited.exact, self._store) if cited.exact else []
+        except Blocked as blocked:
+            return "citation not matched", blocked.verdict(), []
+        records = [record for found in quoted for record in found]
         records += self._sources.shortlist(f"{statement.context} {statement.text}", cited)
         [whole] = self._verdicts([statement], records)
         if whole.passed:
             return "supported", whole, []
         if cited.textless:
-            return "not checked", _no(f"the corpus holds no text for {', '.join(cited.textless)}"), []
+            return "not checked", _failed(f"the corpus holds no text for {', '.join(cited.textless)}"), []
         if whole.problem in ("judge_failed", "not_english", "too_large"):
             return "not checked", whole, []
         clauses = clauses_of(statement.text)
@@ -145,5 +146,5 @@ class _Grader:
         return self._check.check([Claim(text=each.text, citations=citations) for each in statements])
 
 
-def _no(reason: str) -> Verdict:
+def _failed(reason: str) -> Verdict:
     return Verdict(passed=False, reason=reason)

@@ -8,11 +8,11 @@ from urllib.parse import unquote
 from triage_swarm.evidence.markup import read_blocks
 from triage_swarm.gate.claims import Citation
 from triage_swarm.gate.sentences import split_sentences
+from triage_swarm.gate.statements import AUTHOR_AND_YEAR
 from triage_swarm.gate.words import words
 
 _LINES = r"(?::L?|#L|,? lines? )\d{1,9}(?:[-–]L?\d{1,9}|#\d+)?"
 _FILE = r"\w[\w./-]{0,200}\.(?:mdx?|markdown|rst|txt|html?|adoc|pdf|docx?|csv)(?![\w-])"
-_AUTHOR_YEAR = r"[A-Z][\w'-]+(?: et al\.,?| (?:&|and) [A-Z][\w'-]+,?|,) (?:19|20)\d\d[a-z]?"
 _DEFINITION = re.compile(r"^ {0,3}\[(\^?[^\[\]\n]+)\]: +(\S+|\S.*)(?: \".*\")? *$", re.M)
 _LINK = re.compile(
     r"(?<!!)\[(?P<a>[^\[\]]*)\]\(<?(?P<a_to>[^()\s>]+)[^()]*\)|`(?P<b>[^`<>]*)<(?P<b_to>[^`<>\s]+)>`__?"
@@ -120,7 +120,8 @@ class _CitationHolder:
         # In round brackets, a number or a code is more often an aside than a citation.
         codes = r"|\^?\d{1,3}(?![\w.])|[A-Za-z]+-\d+" if square else ""
         source = re.compile(
-            rf"({_FILE}(?:{_LINES})?|{_AUTHOR_YEAR}{codes})(?:[:,]? [\"“]([^\"”]+)[\"”])?(?:[,;] ?| and |$)"
+            rf"({_FILE}(?:{_LINES})?|{AUTHOR_AND_YEAR}{codes})"
+            r"(?:[:,]? [\"“]([^\"”]+)[\"”])?(?:[,;] ?| and |$)"
         )
         position = 0
         while position < len(text) and (found := source.match(text, position)):

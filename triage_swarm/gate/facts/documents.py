@@ -97,13 +97,14 @@ class DocumentReader:
             if len(sentences) > 1 and len(item.text) <= LONGEST_SENTENCE // 2:
                 sentences = [Fact(" ".join(each.value for each in sentences), self._place, group)]
             yield from sentences
-            self._leads += [(item.level, first.value.rstrip(":.")[:LONGEST_LEAD]) for first in sentences[:1]]
+            if sentences:
+                self._leads.append((item.level, sentences[0].value.rstrip(":.")[:LONGEST_LEAD]))
 
     def _table(self, grid: Grid, group: int, following: Sequence[Block]) -> Iterator[Fact]:
-        below = [
-            block.text for block in following[:1] if block.kind == "paragraph" and scale_named(block.text)
-        ]
-        yield from table_facts(grid, self._place, group, self._notes, "".join(below) or self._scale_note)
+        scale_note = self._scale_note
+        if following and following[0].kind == "paragraph" and scale_named(following[0].text):
+            scale_note = following[0].text
+        yield from table_facts(grid, self._place, group, self._notes, scale_note)
 
     def _sentences(self, text: str, group: int, is_prose: bool) -> Iterator[Fact]:
         for written in split_sentences(text):
@@ -112,7 +113,8 @@ class DocumentReader:
             sentence += "".join(f" ({plain_text(note)})" for note in notes if len(note) <= LONGEST_SENTENCE)
             self._note_scale(sentence)
             is_long = len(sentence) > LONGEST_SENTENCE
-            for piece in textwrap.wrap(sentence, LONGEST_SENTENCE // 2) if is_long else [sentence]:
+            pieces = textwrap.wrap(sentence, LONGEST_SENTENCE // 2) if is_long else [sentence]
+            for piece in pieces:
                 if piece:
                     yield Fact(piece, self._place, group, is_prose=is_prose and not is_long)
 
@@ -122,7 +124,7 @@ def _without_struck_text(block: Block) -> Block:
         return block
     if block.kind == "heading":
         return Block("heading", f"{NO_LONGER_APPLIES}: {block.text}", block.line, block.level)
-    return Block(block.kind, block.standing, block.line, block.level)
+    return Block(block.kind, block.unstruck, block.line, block.level)
 
 
 def _run_of(block: Block) -> object:

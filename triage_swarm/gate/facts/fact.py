@@ -15,6 +15,11 @@ _FEW_WORDS = re.compile(r"[^\W\d]+(?: [^\W\d]+){0,2}")
 Place = tuple[str, ...]
 
 
+def _month_or_whole(value: str) -> str:
+    month = _MONTH.search(value)
+    return month[0] if month else value
+
+
 @dataclass(eq=False)
 class Table:
     """A table, or a list of JSON objects."""
@@ -35,9 +40,9 @@ class Row:
     cells: dict[str, "Fact"] = field(default_factory=dict)
 
     @cached_property
-    def marks(self) -> frozenset[frozenset[str]]:
+    def telling_values(self) -> frozenset[frozenset[str]]:
         """The values by which people tell objects apart, as stems: a word or two, or a date's month."""
-        values = ["".join(_MONTH.findall(cell.value)[:1]) or cell.value for cell in self.cells.values()]
+        values = [_month_or_whole(cell.value) for cell in self.cells.values()]
         telling = [
             value
             for value in values

@@ -5,6 +5,7 @@ import csv
 import json
 import re
 from contextlib import suppress
+from itertools import pairwise
 from typing import Any
 
 from triage_swarm.evidence.markup import read_blocks
@@ -30,7 +31,7 @@ def read_data(text: str, is_yaml: bool = False) -> Any:
             with suppress(ValueError, SyntaxError, TypeError):  # It is not in this format.
                 data = read(text)
                 return data if isinstance(data, dict | list) else None
-    # Much prose is valid YAML too, so it takes more than that.
+    # Much prose is valid YAML too, so the text must also be nested as data is.
     is_nested = _YAML_NESTING.search(text)
     if is_yaml or (is_nested and all(_YAML_LINE.match(line) for line in text.splitlines() if line)):
         import yaml
@@ -43,9 +44,11 @@ def read_data(text: str, is_yaml: bool = False) -> Any:
 
 
 def read_csv(text: str) -> list[list[str]]:
-    """Return the lines of a text whose lines all have as many cells as its short first one, or else none."""
+    """Return the cells of each line, or nothing unless the text is a table: a header, and rows as wide."""
     lines = text.strip().splitlines()
-    for separator in "\t;,|" if len(lines) > 1 and not _MARKED_LINE.match(lines[0]) else "":
+    if len(lines) < 2 or _MARKED_LINE.match(lines[0]):
+        return []
+    for separator in "\t;,|":
         header = lines[0].split(separator)
         if len(header) < 2 or any(len(name) > LONGEST_COLUMN_NAME or name.endswith(".") for name in header):
             continue
@@ -110,7 +113,7 @@ def _as_markdown(paragraph: str) -> str:
             break
     written = paragraph.strip("\n").split("\n")
     lines = [written[0].lstrip() if len(written) == 1 else written[0]]
-    for above, line in zip(written, written[1:], strict=False):
+    for above, line in pairwise(written):
         is_wrapped = line[:1].islower() or (len(above) >= WRAPPED and above.rstrip()[-1:] not in '.!?:"|')
         lines.append(line if is_wrapped or _MARKED_LINE.match(line) else f"\n{line}")
     return "\n".join(lines)

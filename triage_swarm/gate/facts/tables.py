@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 from triage_swarm.gate.facts.fact import Fact, Place, Row, Table
 from triage_swarm.gate.facts.footnotes import take_footnotes
@@ -65,5 +66,5 @@ def _look(cell: str) -> str:
 
 
 def _sameness(lines: Grid) -> float:
-    neighbours = [one == other for line in lines for one, other in zip(line, line[1:], strict=False)]
+    neighbours = [one == other for line in lines for one, other in pairwise(line)]
     return sum(neighbours) / max(len(neighbours), 1)

@@ -10,6 +10,7 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMe
 
 from triage_swarm.evidence.records import Record
 from triage_swarm.gate.claims import AnswerVerdict
+from triage_swarm.gate.given_evidence import is_a_list_of_sources
 from triage_swarm.gate.replies.outputs import Values
 from triage_swarm.gate.replies.policy import Policy, names
 from triage_swarm.gate.replies.sources import CALL, CARRIED, documents_in, sources_of
@@ -17,7 +18,8 @@ from triage_swarm.gate.replies.sources import CALL, CARRIED, documents_in, sourc
 # How far back a reply may reach. The gate refuses more than twice this much evidence, or a longer question.
 EARLIER_EVIDENCE_CHARACTERS = 1_000_000
 QUESTION_CHARACTERS = 5_000
-# The gate reads [2] as the second source of a list, unless the list holds a record. No model saw our order.
+# The gate takes [2] to mean the second source of a list, but no model saw the order of this list.
+# Adding one record, even an empty one, turns that numbering off.
 _UNNUMBERED = Record(id="", source="", text="")
 
 
@@ -38,8 +40,7 @@ class Conversation:
         latest = next(_turns_backwards(messages))
         asked = state.get("question")
         self.question = asked if isinstance(asked, str) and asked else latest.question
-        found = [*latest.sources, *seen]
-        self.recent = [each for each in _newest_of_each(found[::-1])[::-1] if each not in self._given]
+        self.recent = [each for each in _newest_of_each([*latest.sources, *seen]) if each not in self._given]
 
     def check(self, text: str) -> AnswerVerdict:
         """Most replies rest on this turn's evidence alone, and then earlier turns are not even read."""
@@ -76,7 +77,7 @@ class Conversation:
             if size > EARLIER_EVIDENCE_CHARACTERS:
                 break
         earlier = "\n".join(filter(None, questions))[:QUESTION_CHARACTERS]
-        return Turn(max(self.question, earlier, key=len), _newest_of_each(newest_first)[::-1])
+        return Turn(max(self.question, earlier, key=len), _newest_of_each(newest_first[::-1]))
 
     def _with_given(self, sources: list[Document]) -> list[Any]:
         evidence = [*self._given, *sources]
@@ -108,12 +109,12 @@ def _turn(question: str, messages: Sequence[BaseMessage]) -> Turn:
     return Turn(question, sources)
 
 
-def _newest_of_each(newest_first: Sequence[Document]) -> list[Document]:
-    """A call that was made again outdates its earlier result."""
+def _newest_of_each(sources: Sequence[Document]) -> list[Document]:
+    """A call that was made again outdates its earlier result. Sources come and go oldest first."""
     kept: dict[str, Document] = {}
-    for source in newest_first:
+    for source in reversed(sources):
         kept.setdefault(source.metadata.get(CALL) or source.page_content, source)
-    return list(kept.values())
+    return list(reversed(kept.values()))
 
 
 def _given_in(state: Values, policy: Policy) -> list[Any]:
@@ -126,9 +127,10 @@ def _given_in(state: Values, policy: Policy) -> list[Any]:
         values = [value for key, value in state.items() if key == "evidence" or _holds_documents(value)]
     given: list[Any] = []
     for value in values:
-        # A list of JSON objects is one table.
-        is_several = isinstance(value, list | tuple) and not all(isinstance(each, dict) for each in value)
-        given += value if is_several else [value] if value else []
+        if is_a_list_of_sources(value):
+            given += value
+        elif value:
+            given.append(value)
     return given
 
 

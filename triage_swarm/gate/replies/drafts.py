@@ -95,7 +95,8 @@ class Messages:
             *drafts, last = drafts
             text = as_reply(structured, self._ignore)
             # Unless it came as a tool call, the message's own text is the same data as JSON.
-            drafts += [last] if last.is_aside else []
+            if last.is_aside:
+                drafts.append(last)
             drafts.append(last._replace(text=text, is_aside=False, is_structured=True))
         return drafts
 

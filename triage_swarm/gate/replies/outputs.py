@@ -65,7 +65,9 @@ def written_to(output: Any, key: str) -> list[Any]:
 def items_of(value: Any) -> list[Any]:
     if isinstance(value, Overwrite):
         return items_of(value.value)
-    return value if isinstance(value, list) else [] if value is None else [value]
+    if value is None:
+        return []
+    return value if isinstance(value, list) else [value]
 
 
 def change_items(value: Any, change: Callable[[Any], Any]) -> Any:

@@ -25,7 +25,7 @@ from triage_swarm.gate.replies.outputs import (
 )
 from triage_swarm.gate.replies.person import Reviewed
 from triage_swarm.gate.replies.policy import Policy, names
-from triage_swarm.gate.replies.review import Review
+from triage_swarm.gate.replies.retry_loop import RetryLoop
 from triage_swarm.gate.replies.watcher import Watcher
 
 FEEDBACK = "feedback"
@@ -49,10 +49,10 @@ def gate_sender(
     unrouted = [receiver for receiver in receivers if not _may_reach(builder, sender, receiver)]
     reads = builder.schemas[spec.input_schema]
 
-    def review(state: Any, author: _Node) -> Review:
+    def review(state: Any, author: _Node) -> RetryLoop:
         values, edge = values_of(state), f"{sender}:{'+'.join(receivers)}"
         replies = Messages(key, values, sender, policy.ignore) if holds_messages else Strings(key, values)
-        return Review(policy, edge, values, replies, author, is_last=receivers == [END])
+        return RetryLoop(policy, edge, values, replies, author, is_last=receivers == [END])
 
     def finish(reviewed: Reviewed) -> Any:
         output = reviewed["output"]
@@ -61,13 +61,18 @@ def gate_sender(
         # A plain edge would fire as well as a `Command` that the sender has not declared.
         return [*items_of(output), Command(goto=unrouted)] if unrouted and not _routes(output) else output
 
-    told_through = key if holds_messages else FEEDBACK if FEEDBACK in reads else "messages"
+    if holds_messages:
+        feedback_key = key
+    elif FEEDBACK in reads:
+        feedback_key = FEEDBACK
+    else:
+        feedback_key = "messages"
 
     def run(state: Any) -> Any:
-        return finish(review(state, _Node(node.invoke, state, told_through)).run())
+        return finish(review(state, _Node(node.invoke, state, feedback_key)).run())
 
     async def arun(state: Any) -> Any:
-        return finish(await review(state, _Node(node.ainvoke, state, told_through)).arun())
+        return finish(await review(state, _Node(node.ainvoke, state, feedback_key)).arun())
 
     gated = RunnableLambda(run, arun, name=f"gate_{sender}")
     # LangGraph looks here for a subgraph, to draw it and to read its state.
@@ -84,8 +89,8 @@ def gate_sender(
 class _Node:
     """A node as an author. What it is told about a blocked reply is in its input, and never in the state."""
 
-    def __init__(self, invoke: Any, state: Any, told_through: str) -> None:
-        self._invoke, self._state, self._input, self._key = invoke, state, state, told_through
+    def __init__(self, invoke: Any, state: Any, feedback_key: str) -> None:
+        self._invoke, self._state, self._input, self._key = invoke, state, state, feedback_key
         self._kept: list[BaseMessage] = []
         self._private: list[BaseMessage] = []
 

@@ -15,7 +15,7 @@ from triage_swarm.gate.crossing import Crossing
 from triage_swarm.gate.replies.actions import check_call
 from triage_swarm.gate.replies.conversation import Conversation, is_from_user
 from triage_swarm.gate.replies.editing import reasons, supported_part
-from triage_swarm.gate.replies.outputs import change_items, change_updates, messages_in, values_of
+from triage_swarm.gate.replies.outputs import Values, change_items, change_updates, messages_in, values_of
 from triage_swarm.gate.replies.person import ask
 from triage_swarm.gate.replies.policy import Policy, Unsupported
 from triage_swarm.gate.replies.sources import carrying, result_text, tool_sources
@@ -72,10 +72,13 @@ class ToolRun:
             return self._review(output)
         if isinstance(output, list):
             return [self.reviewed(each) for each in output]
-        return change_updates(
-            output,
-            lambda update: {key: change_items(update[key], self._review) for key in {"messages"} & {*update}},
-        )
+
+        def review_messages(update: Values) -> Values:
+            if "messages" not in update:
+                return {}
+            return {"messages": change_items(update["messages"], self._review)}
+
+        return change_updates(output, review_messages)
 
     def _review(self, result: Any) -> Any:
         if not (isinstance(result, ToolMessage) and result.tool_call_id == self._call["id"]):
@@ -83,8 +86,8 @@ class ToolRun:
         if not (self._watcher.written or self._is_direct):
             return result
         text = result_text(result)
-        own, *_ = sources = tool_sources(result, self._call["args"], written=self._watcher.written)
-        if own.page_content == text:
+        sources = tool_sources(result, self._call["args"], written=self._watcher.written)
+        if sources[0].page_content == text:
             return result
         # It holds a model's words, such as a sub-agent's. The evidence behind them stands in for them.
         result = carrying(result, [*self._watcher.sources, *sources])

@@ -11,7 +11,7 @@ from triage_swarm.evidence.reverts import Changes
 from triage_swarm.evidence.scope import overlap, scope_of
 
 
-def settle(records: Sequence[Record]) -> list[Record]:
+def apply_later_releases(records: Sequence[Record]) -> list[Record]:
     """Return `records`, each changelog entry in the state that its product's later releases leave it."""
     settled = {record.id: record for record in records}
     for entries in _by_product(records):

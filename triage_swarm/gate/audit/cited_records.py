@@ -19,7 +19,7 @@ _LINES = re.compile(r":(\d{1,9})(?:[-–]L?(\d{1,9}))?$")
 
 @dataclass
 class Cited:
-    """What a sentence's citations come to."""
+    """A sentence's citations, sorted by what they point to."""
 
     exact: list[Citation] = field(default_factory=list)
     # Positions of the records to search: those of a file cited as a whole, or all if nothing is cited.
@@ -45,9 +45,10 @@ class Sources:
         evidence = Cited() if citations else Cited(searched=range(len(self._records)))
         for citation in citations:
             if citation.source in self._by_id:
-                has_text = self._by_id[citation.source].text.strip()
-                evidence.exact += [citation] if has_text else []
-                evidence.textless += [] if has_text else [citation.source]
+                if self._by_id[citation.source].text.strip():
+                    evidence.exact.append(citation)
+                else:
+                    evidence.textless.append(citation.source)
             elif "://" in citation.source:
                 evidence.textless.append(citation.source)
             else:
@@ -69,7 +70,7 @@ class Sources:
             return
         if lines:
             first, last = int(lines[1]), int(lines[2] or lines[1])
-            exact = [at for at in positions if first == last == self._records[at].line]
+            exact = [at for at in positions if first == last and self._records[at].line == first]
             positions = exact or [at for at in positions if _spans(self._records[at], first, last)]
         if source is None or not positions:
             evidence.unmatched.append(citation.source)

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 from triage_swarm.errors import UserError
 from triage_swarm.evidence.entries import records_of
-from triage_swarm.evidence.history import settle
+from triage_swarm.evidence.later_releases import apply_later_releases
 from triage_swarm.evidence.markup import read_blocks
 from triage_swarm.evidence.records import Record
 from triage_swarm.gate.claims import Blocked
@@ -35,7 +35,7 @@ class Evidence:
         # The records that a marker such as [2] points to.
         self.numbered: dict[int, list[Record]] = {}
         self._size, self._limit = 0, limit
-        pieces = list(given) if _is_a_list_of_sources(given) else [given]
+        pieces = list(given) if is_a_list_of_sources(given) else [given]
         groups = [
             self._add(piece, f"source {n}" if len(pieces) > 1 else NAME) for n, piece in enumerate(pieces, 1)
         ]
@@ -82,7 +82,7 @@ def _read(text: str, name: str) -> tuple[Record, ...]:
         blocks = read_blocks(text, ".html" if text.lstrip().startswith("<") else ".txt") if may_be_one else []
     except (RecursionError, UserError) as error:
         raise Blocked("too_large", f"{name} is nested too deeply to read") from error
-    records = settle(records_of(name, PurePath(name), blocks)) if blocks else []
+    records = apply_later_releases(records_of(name, PurePath(name), blocks)) if blocks else []
     if any(record.kind == "changelog" for record in records):
         return tuple(records)
     return (Record(id=name, source="", text=text),)
@@ -92,11 +92,11 @@ def _is_document(piece: Any) -> bool:
     return hasattr(piece, "page_content") and hasattr(piece, "metadata")
 
 
-def _is_a_list_of_sources(given: Any) -> bool:
+def is_a_list_of_sources(given: Any) -> bool:
     """A list of JSON objects is one table, not several sources."""
-    return isinstance(given, list | tuple) and not (
-        given and all(isinstance(each, Mapping) for each in given)
-    )
+    if not isinstance(given, list | tuple):
+        return False
+    return not given or not all(isinstance(each, Mapping) for each in given)
 
 
 def _as_text(piece: Any) -> str:

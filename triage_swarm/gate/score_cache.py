@@ -13,7 +13,7 @@ Pair = tuple[str, str]
 Score = float | Blocked
 
 
-class Scores:
+class ScoreCache:
     def __init__(self) -> None:
         self._known: dict[Pair, Future[Score]] = {}
         self._lock = threading.Lock()

@@ -17,16 +17,16 @@ from triage_swarm.evidence.records import EvidenceStore
 from triage_swarm.gate.case import Case
 from triage_swarm.gate.citations import fold, pick_records, resolve
 from triage_swarm.gate.claims import AnswerVerdict, Blocked, CheckedStatement, Claim, Verdict
-from triage_swarm.gate.evidence import Evidence
+from triage_swarm.gate.given_evidence import Evidence
 from triage_swarm.gate.judge import Judge
 from triage_swarm.gate.language import is_foreign
 from triage_swarm.gate.nli import NliJudge
-from triage_swarm.gate.scores import Scores
+from triage_swarm.gate.score_cache import ScoreCache
 from triage_swarm.gate.search import Search
 from triage_swarm.gate.sentences import split_claim
 from triage_swarm.gate.spelling import plain_text
+from triage_swarm.gate.statement_kinds import StatementKind
 from triage_swarm.gate.statements import Statement, statements_of_claim, statements_of_reply
-from triage_swarm.gate.wording import Wording
 
 MAX_CLAIM_CHARACTERS = 5_000
 MAX_ANSWER_CHARACTERS = 50_000
@@ -54,7 +54,7 @@ class Gate:
         self.judge: Judge = NliJudge() if judge is None else judge
         # Whoever brings another judge has not asked for a local model to be downloaded.
         self._search = Search(embedder or (QuickEmbedder() if isinstance(self.judge, NliJudge) else None))
-        self._scores = Scores()
+        self._scores = ScoreCache()
 
     def check(self, claims: Sequence[Claim]) -> list[Verdict]:
         """Check claims against the records that they cite."""
@@ -81,8 +81,8 @@ class Gate:
         try:
             _check_size(answer, MAX_ANSWER_CHARACTERS)
             sources = Evidence(evidence)
-        except Blocked as no:
-            return AnswerVerdict.refused(no, answer)
+        except Blocked as blocked:
+            return AnswerVerdict.refused(blocked, answer)
         statements = statements_of_reply(answer, question)
         factual = list(compress(statements, self.are_factual(statements)))
         verdicts = dict(zip(factual, self.check_statements(factual, sources, question), strict=True))
@@ -109,7 +109,7 @@ class Gate:
     def are_factual(self, statements: Sequence[Statement]) -> list[bool]:
         """Tell statements of fact from greetings, questions and offers. In doubt, a statement is one."""
         scores = self._scores.ask(
-            self.judge, [(each.as_said, Wording.ASSERTS_NOTHING.value) for each in statements]
+            self.judge, [(each.as_said, StatementKind.ASSERTS_NOTHING.value) for each in statements]
         )
         return [
             isinstance(score, Blocked) or score < self.strictness or is_foreign(statement.text)
@@ -122,15 +122,13 @@ class Gate:
         for case in _undecided(cases):
             with _blocking(case):
                 needed[case] = sorted(case.find(self._search))
-        asked = [(case, wording) for case, wordings in needed.items() for wording in wordings]
-        scores = self._scores.ask(
-            self.judge, [(case.statement.text, wording.value) for case, wording in asked]
-        )
-        confirmed: dict[Case, set[Wording]] = {case: set() for case in cases}
-        for (case, wording), score in zip(asked, scores, strict=True):
+        asked = [(case, kind) for case, kinds in needed.items() for kind in kinds]
+        scores = self._scores.ask(self.judge, [(case.statement.text, kind.value) for case, kind in asked])
+        confirmed: dict[Case, set[StatementKind]] = {case: set() for case in cases}
+        for (case, kind), score in zip(asked, scores, strict=True):
             with _blocking(case):
-                if self._is_yes(score, beyond_doubt=wording == Wording.ATTRIBUTED):
-                    confirmed[case].add(wording)
+                if self._is_yes(score, beyond_doubt=kind == StatementKind.ATTRIBUTED):
+                    confirmed[case].add(kind)
 
         pairs = {}
         for case in _undecided(cases):
@@ -144,8 +142,10 @@ class Gate:
     def _is_yes(self, score: float | Blocked, beyond_doubt: bool = False) -> bool:
         if isinstance(score, Blocked):
             raise score
-        # A sentence that is part hearsay and part fact scores in the middle. No ticket may vouch for it.
-        return score >= ((1 + self.strictness) / 2 if beyond_doubt else self.strictness)
+        if beyond_doubt:
+            # A sentence that is part hearsay and part fact scores in the middle, and must count as fact.
+            return score >= (1 + self.strictness) / 2
+        return score >= self.strictness
 
     def _open_claim(self, text: str, basis: Any) -> list[Case] | Verdict:
         """Return a case for each part of a claim. `basis` is its evidence, or the `Claim` that cites some."""
@@ -158,8 +158,8 @@ class Gate:
                 evidence = Evidence(basis)
                 return [_open_case(statement, evidence) for statement in statements]
             cited = resolve(basis.citations, self.store)
-        except Blocked as no:
-            return no.verdict()
+        except Blocked as blocked:
+            return blocked.verdict()
         # A citation that names a whole file leaves the gate to search it.
         searched = any(
             len(records) > 1 and not c.quote.strip()
@@ -180,15 +180,12 @@ class Gate:
         waiting = [parts for parts in claims if isinstance(parts, list)]
         while waiting:
             self._settle([parts[0] for parts in waiting])
-            waiting = [
-                parts[1:] for parts in waiting if parts[1:] and parts[0].verdict and parts[0].verdict.passed
-            ]
-        return [
-            claim
-            if isinstance(claim, Verdict)
-            else Verdict.of_all([part.verdict for part in claim if part.verdict])
-            for claim in claims
-        ]
+            waiting = [rest for first, *rest in waiting if rest and first.verdict and first.verdict.passed]
+        return [claim if isinstance(claim, Verdict) else _joint_verdict(claim) for claim in claims]
+
+
+def _joint_verdict(parts: Sequence[Case]) -> Verdict:
+    return Verdict.of_all([part.verdict for part in parts if part.verdict])
 
 
 def _check_size(text: str, limit: int) -> None:
@@ -211,8 +208,8 @@ def _undecided(cases: Sequence[Case]) -> list[Case]:
 
 @contextmanager
 def _blocking(case: Case) -> Iterator[None]:
-    """Turn a no, raised anywhere inside, into the case's verdict."""
+    """Turn a `Blocked`, raised anywhere inside, into the case's verdict."""
     try:
         yield
-    except Blocked as no:
-        case.verdict = no.verdict(case.statement.text, case.records)
+    except Blocked as blocked:
+        case.verdict = blocked.verdict(case.statement.text, case.records)

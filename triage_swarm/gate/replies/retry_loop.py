@@ -1,4 +1,4 @@
-"""Have an author write, out of sight, until its reply passes or it runs out of tries."""
+"""Ask a model or a node for its reply until one passes or the tries run out. Clients see no failed try."""
 
 import asyncio
 from collections.abc import Awaitable, Sequence
@@ -30,14 +30,14 @@ class Author(Protocol):
         """Prepare another try, or return False if there cannot be one."""
 
 
-class Failure(NamedTuple):
+class BlockedReply(NamedTuple):
     draft: Draft
     conversation: Conversation
     verdict: AnswerVerdict
     crossing: Crossing
 
 
-class Review:
+class RetryLoop:
     """One node's turn to speak. What `run` returns holds no reply that has not passed."""
 
     def __init__(
@@ -107,23 +107,23 @@ class Review:
         messages = [*self._replies.history, *draft.after]
         return Conversation(self._policy, self._state, messages, [*seen, *draft.own_sources])
 
-    def _check(self, draft: Draft, conversation: Conversation) -> Failure | None:
+    def _check(self, draft: Draft, conversation: Conversation) -> BlockedReply | None:
         if draft.text.strip() in ("", self._policy.withheld):
             return None
         verdict = conversation.check(draft.text)
         crossing = Crossing(edge=self._edge, claim=Claim(text=draft.text), verdict=verdict)
         self._crossings.append(crossing)
         self._streams.announce(crossing)
-        return None if verdict.passed else Failure(draft, conversation, verdict, crossing)
+        return None if verdict.passed else BlockedReply(draft, conversation, verdict, crossing)
 
-    def _send_back(self, failures: Sequence[Failure]) -> bool:
+    def _send_back(self, failures: Sequence[BlockedReply]) -> bool:
         if not (failures and self._retries_left):
             return False
         self._retries_left -= 1
         told = feedback([failure.verdict for failure in failures])
         return self._author.send_back(failures[0].draft, told, self._watcher)
 
-    def _instead(self, failure: Failure) -> str:
+    def _instead(self, failure: BlockedReply) -> str:
         draft, policy = failure.draft, self._policy
         if draft.is_aside or (policy.on_fail == "drop" and not draft.is_structured):
             rest = supported_part(draft.text, failure.verdict, failure.conversation.check)

@@ -6,7 +6,14 @@ from tests.docs.pages import ALL_PAGES, blocks_of, broken_links, name_of
 from tests.docs.parsers import faults_in_script
 from tests.docs.reader import follow
 
-FOLLOWED = ("README.md", "docs/course/", "docs/python-api.md", "docs/cascade.md", "docs/formats.md")
+FOLLOWED = (
+    "README.md",
+    "docs/architecture.md",
+    "docs/course/",
+    "docs/python-api.md",
+    "docs/cascade.md",
+    "docs/formats.md",
+)
 
 
 def readings():

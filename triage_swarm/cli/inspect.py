@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from triage_swarm.evidence.records import Record
 
 # Older spreadsheets are sent to the export reader too, which says how to convert them.
-EXPORT_SUFFIXES = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xlsx", ".xls", ".ods"}
+EXPORT_SUFFIXES = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xls", ".ods"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,7 +23,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    is_export = args.path.suffix.lower() in EXPORT_SUFFIXES and not args.path.is_dir()
+    from triage_swarm.evidence.exports.reader import READERS
+
+    is_export = args.path.suffix.lower() in {*EXPORT_SUFFIXES, *READERS} and not args.path.is_dir()
     if is_export or args.tickets or args.column:
         _show_export(args)
     else:

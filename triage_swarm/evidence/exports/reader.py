@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,10 @@ from triage_swarm.evidence.exports.json_rows import looks_like_json, read_json
 from triage_swarm.evidence.exports.rows import ExportRow, ExportTable, Skipped
 from triage_swarm.evidence.files import read_text
 from triage_swarm.evidence.tickets import Ticket
+
+# For each format that is told by its suffix, the module in this folder whose `read_rows` reads it. Any other
+# file is taken for CSV or JSON.
+READERS = {".xlsx": "xlsx_rows"}
 
 _DATES = ("created", "resolved")
 _LISTS = ("versions", "queues", "fix_versions", "unreleased_versions", "duplicate_of", "labels")
@@ -46,8 +51,6 @@ def read_export(
     """Read the tickets in `path`. `columns` names the column for a field, where the usual names fail."""
     path, overrides = Path(path), columns or {}
     check_fields(overrides)
-    if path.suffix.lower() in (".xls", ".ods", ".xml", ".zip", ".gz"):
-        raise UserError(f"{path}: {path.suffix} files are not read; unpack it, or save it as CSV or .xlsx")
     read_rows = _reader_for(path)
     try:
         table = read_rows(overrides)
@@ -57,14 +60,15 @@ def read_export(
 
 
 def _reader_for(path: Path) -> Callable[[Mapping[str, str]], ExportTable]:
-    if path.suffix.lower() == ".xlsx":
-        from triage_swarm.evidence.exports.xlsx_rows import read_xlsx
-
-        return partial(read_xlsx, path)
+    suffix = path.suffix.lower()
+    if suffix in READERS:
+        return partial(import_module(f"{__package__}.{READERS[suffix]}").read_rows, path)
+    if suffix in (".xls", ".ods", ".xml", ".zip", ".gz"):
+        raise UserError(f"{path}: {path.suffix} files are not read; unpack it, or save it as CSV or .xlsx")
     text = read_text(path)
     if not text.strip():
         raise UserError(f"{path} is empty; the export may have failed")
-    is_json = looks_like_json(text) or path.suffix.lower() in (".json", ".jsonl", ".ndjson")
+    is_json = looks_like_json(text) or suffix in (".json", ".jsonl", ".ndjson")
     return partial(read_json if is_json else read_csv, text)
 
 

@@ -33,6 +33,7 @@ class ExportTable:
 
     def add(self, row: ExportRow) -> None:
         self.rows.append(row)
+        self.names |= dict.fromkeys(filter(None, row.cells))
         self._check_size()
 
     def skip(self, line: int, reason: str) -> None:

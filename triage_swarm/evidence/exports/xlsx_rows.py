@@ -22,7 +22,7 @@ from triage_swarm.evidence.files import MAX_BYTES
 _DAMAGE = (BadZipFile, zlib.error, EOFError, SyntaxError, LookupError, TypeError, ValueError, RuntimeError)
 
 
-def read_xlsx(path: Path, overrides: Mapping[str, str]) -> ExportTable:
+def read_rows(path: Path, overrides: Mapping[str, str]) -> ExportTable:
     try:
         with ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:

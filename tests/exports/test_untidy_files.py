@@ -232,3 +232,26 @@ def test_every_json_row_is_a_ticket_or_reported(read, items):
 def test_any_file_is_read_or_refused_cleanly(read, text):
     with suppress(UserError):
         assert all(t.id and (not t.created or t.created.tzinfo) for t in read(text).tickets)
+
+
+@pytest.mark.parametrize(
+    "row", ["Total,,2", "TOTAL,2,", ",Grand total,2.5", "Total: 2 tickets,,", "Summe,,2"]
+)
+def test_a_row_of_totals_is_no_ticket(read, row):
+    export = read(f"id,title,hours\n1,A,1\n{row}\n")
+    assert [ticket.id for ticket in export.tickets] == ["1"]
+    assert export.skipped == [(3, "a row of totals, not a ticket")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,title\n7,Total",
+        "id,title\n,Total is wrong",
+        "id,title\nSUM-7,404",
+        "title,body\nTotal,It is 3 too high",
+        "title\nTotal",
+    ],
+)
+def test_a_ticket_about_a_total_is_kept(read, text):
+    assert len(read(text).tickets) == 1

@@ -10,6 +10,11 @@ from triage_swarm.evidence.exports.rows import ExportRow, ExportTable
 HEADER_WITHIN_LINES = 50
 MAX_COLUMNS = 10_000
 _PRIVATE = re.compile(r"note|comment|private|internal", re.IGNORECASE)
+_TOTAL = re.compile(
+    r"(?:grand |sub[ -]?)?(?:totals?|sum|count|summe|gesamt\w*|totale|totaal|итого|合計|合计)"
+    r"(?:[:\s][\W\d]*(?:général|general|tickets|issues|cases|records|rows)?[\W\d]*)?",
+    re.IGNORECASE,
+)
 
 
 def header_merit(cells: Sequence[str], overrides: Mapping[str, str]) -> tuple[int, int]:
@@ -58,8 +63,22 @@ def read_grid(
         for name, cell in zip(names, cells, strict=False):
             if cell and not cell.isspace():
                 row.cells.setdefault(name, []).append(cell.strip())
-        table.add(row)
+        if _is_a_total(row, found.get("id", [])):
+            table.skip(line, "a row of totals, not a ticket")
+        else:
+            table.add(row)
     return table
+
+
+def _is_a_total(row: ExportRow, id_columns: Sequence[str]) -> bool:
+    """It has a label such as "Total", no other words, and no id but that label."""
+    cells = [cell for values in row.cells.values() for cell in values]
+    worded = [cell for cell in cells if any(map(str.isalpha, cell))]
+    ids = [cell for name in id_columns[:1] for cell in row.cells.get(name, ())]
+    if not worded or not all(len(cell) < 80 and _TOTAL.fullmatch(cell) for cell in [*worded, *ids]):
+        return False
+    # In a file without ids, the word alone may be a ticket's title.
+    return bool(id_columns) or any(map(str.isdigit, "".join(cells)))
 
 
 def _column_names(header: list[str]) -> list[str]:

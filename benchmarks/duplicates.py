@@ -56,6 +56,8 @@ def accuracy(folder: Path, inbox: list[Ticket], history: list[Ticket], index: st
         alarms = len(likely.keys() - duplicates)
         print(f"  likely: precision {rate(right, len(likely))}, recall {rate(right, len(duplicates))}")
         print(f"  likely, on tickets with no link: {rate(alarms, len(names - duplicates))}")
+        regressions = sum(candidate.possible_regression for name in names for candidate in found[name])
+        print(f"  possible regressions, which are not counted as likely: {regressions}")
 
 
 def tfidf_ranking(inbox: list[Ticket], history: list[Ticket]) -> dict[str, list[str]]:

@@ -140,6 +140,69 @@ def test_the_demo_inbox_has_one_spike():
     assert max(map(len, others)) <= 2
 
 
+def best(embedder, new, *history):
+    return find_similar([new], history, embedder)[new.id][0]
+
+
+def closed_copy(name, *originals):
+    return ticket(name, on=1, status="Closed", resolution="Duplicate", duplicate_of=originals)
+
+
+def test_closed_copies_lead_to_their_original_once(embedder):
+    history = [ticket("1", "Editor dies", status="Open"), closed_copy("2", "1"), closed_copy("3", "2")]
+    (only,) = find_similar([ticket("4", on=2)], history, embedder)["4"]
+    assert (only.id, only.via, only.likely) == ("1", "2", True)
+
+
+def test_a_copy_with_no_link_gives_way_only_to_a_likely_open_ticket(embedder):
+    new, copy = ticket("4", on=2), closed_copy("2", "not exported")
+    match = best(embedder, new, copy, ticket("1", f"{CRASH} today"))
+    assert (match.id, match.likely) == ("1", True)
+    assert best(embedder, new, copy, ticket("1", "Editor dies")).id == "2"
+
+
+def test_copies_that_name_each_other_end_the_search(embedder):
+    assert best(embedder, ticket("4", on=2), closed_copy("1", "2"), closed_copy("2", "1")).id in "12"
+
+
+@pytest.mark.parametrize(
+    ("past", "runs", "came_back"),
+    [
+        ({"resolved": day(4)}, (), True),
+        ({}, (), True),
+        ({"fix_versions": ("v2.1",)}, ("2.1.0",), True),
+        ({"fix_versions": ("2.10",)}, ("2.9",), False),
+        ({"fix_versions": ("2.1",), "unreleased_versions": ("2.1",)}, (), False),
+        ({"resolved": day(6)}, (), False),
+        ({"resolution": "Won't Fix"}, (), False),
+        ({"status": "Reopened"}, (), False),
+    ],
+)
+def test_a_match_whose_fix_the_customer_should_have_is_a_possible_regression(embedder, past, runs, came_back):
+    fixed = ticket("1", **{"status": "Closed", "resolution": "Fixed"} | past)
+    match = best(embedder, ticket("2", on=5, versions=runs), fixed)
+    assert (match.possible_regression, match.likely) == (came_back, not came_back)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "likely"),
+    [
+        ("The log says that the licence has expired.", "The log says that the disk is full.", False),
+        ("It is because my font is missing.", "It is due to a huge image.", False),
+        ("I get error 502.", "I get error 413.", False),
+        ("```\nKeyError\n```", "```\nMemoryError\n```", False),
+        ("It fails with the error: access denied", "It fails with the error: timed out", False),
+        ("I get error 502.", "It shows HTTP 502.", True),
+        ("It says the disk is full.", "The message is: no room on disk.", True),
+        ("It says the disk is full.", "Please help.", True),
+    ],
+)
+def test_a_likely_duplicate_states_no_other_cause(embedder, old, new, likely):
+    steps = "Open any long document, choose Export, pick PDF, wait ten seconds, watch the window vanish.\n"
+    match = best(embedder, ticket("2", body=steps + new, on=1), ticket("1", body=steps + old))
+    assert match.score > 0.7 and match.likely == likely
+
+
 def test_the_command(tmp_path, monkeypatch, capsys, new_embedder):
     monkeypatch.setattr(embeddings, "LocalEmbedder", new_embedder)
     monkeypatch.setenv("TRIAGE_SWARM_CACHE", str(tmp_path))

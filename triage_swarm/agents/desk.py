@@ -11,7 +11,7 @@ from triage_swarm.agents.roster import TRIAGE_AGENTS
 from triage_swarm.evidence.embeddings import Embedder
 from triage_swarm.evidence.index import Index
 from triage_swarm.evidence.records import Record
-from triage_swarm.evidence.similar import Candidate, find_similar, group_topics
+from triage_swarm.evidence.similar import Candidate, group_topics, nearest_tickets
 from triage_swarm.evidence.source_records import SourceRecords
 from triage_swarm.evidence.spikes import Sighting
 from triage_swarm.evidence.tickets import Ticket
@@ -48,9 +48,8 @@ class Desk(SourceRecords):
 
     def entries_for_duplicates(self, topic: str) -> list[Record]:
         """Release notes often name a fix only by the id of the ticket that first reported it."""
-        past = [
-            near.id for ticket in self.topics[topic] for near in self.neighbours[ticket.id] if near.likely
-        ]
+        matches = [near for ticket in self.topics[topic] for near in self.neighbours[ticket.id]]
+        past = [near.id for near in matches if near.likely or near.possible_regression]
         return [record for ticket_id in past for record in self._naming.get(ticket_id, [])]
 
     @cached_property
@@ -85,7 +84,7 @@ def open_desk(
         tickets={ticket.id: ticket for ticket in tickets},
         records=records,
         history={ticket.id: ticket for ticket in history},
-        neighbours=find_similar(tickets, history, embedder, NEIGHBOURS, index_location),
+        neighbours=nearest_tickets(tickets, history, embedder, NEIGHBOURS, index_location),
         search=search,
         queues=queues,
     )

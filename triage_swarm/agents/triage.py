@@ -41,6 +41,9 @@ def triage(name: str, inbox: Inbox, desk: Desk, model: Model) -> Handoff:
             if line.kind == "advice":
                 return Decision(**base, action="answer", reason=line.text, premises=(line.id,))
             return Decision(**base, action="already_fixed", reason=line.text, premises=(line.id,))
+        if fixed := [near.id for near in desk.neighbours[ticket.id] if near.possible_regression]:
+            reason = f"Reads like {fixed[0]}, which was marked as fixed."
+            return Decision(**base, action="escalate", reason=reason, premises=())
         if likely := [near.id for near in desk.neighbours[ticket.id] if near.likely]:
             return Decision(
                 **base, action="suggest_duplicate", reason=f"Reads like {likely[0]}.", premises=()
@@ -52,7 +55,7 @@ def triage(name: str, inbox: Inbox, desk: Desk, model: Model) -> Handoff:
 
 def route(name: str, ticket: Ticket, desk: Desk, model: Model) -> tuple[str, str]:
     queues, priorities = desk.queues.queues, desk.queues.priorities
-    past = [desk.history[near.id] for near in desk.neighbours[ticket.id]]
+    past = [desk.history[near.via or near.id] for near in desk.neighbours[ticket.id]]
     prompt = prompts.route(
         ticket,
         queues,

@@ -36,6 +36,10 @@ def main(args: argparse.Namespace) -> int:
         say(f"{ticket.id}  {ticket.title}")
         for candidate in candidates:
             verdict = "  [likely duplicate]" if candidate.likely else ""
+            if candidate.possible_regression:
+                verdict = "  [marked as fixed: possible regression]"
+            if candidate.via:
+                verdict += f"  [by its closed copy {candidate.via}]"
             say(f"  {candidate.score:.2f}  {candidate.id}  {titles[candidate.id]}{verdict}")
             if (candidate.ticket_line, candidate.candidate_line) != (ticket.title, titles[candidate.id]):
                 say(f"          new: {candidate.ticket_line}\n          old: {candidate.candidate_line}")

@@ -2,20 +2,24 @@
 
 import datetime as dt
 import math
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from triage_swarm.evidence.embeddings import Embedder
+from triage_swarm.evidence.false_twins import are_false_twins
+from triage_swarm.evidence.headings import version_number
 from triage_swarm.evidence.index import DECIMALS, EmbeddedTexts, best_rows
 from triage_swarm.evidence.lexical import TermIndex, words
+from triage_swarm.evidence.statuses import Ending, ending
 from triage_swarm.evidence.ticket_text import Template, TicketText, split_ticket
 from triage_swarm.evidence.tickets import Ticket, id_order
 from triage_swarm.evidence.topics import group_topics
 from triage_swarm.evidence.vectors import Location
 
-__all__ = ["Candidate", "find_similar", "group_topics"]
+__all__ = ["Candidate", "distinct", "find_similar", "group_topics", "nearest_tickets"]
 
 # Fitted on the tuning part of benchmarks/duplicates.py.
 WORD_SHARE = 0.3
@@ -23,10 +27,12 @@ TITLE_WEIGHT = 3
 AGE_WEIGHT = 0.1
 CLOSED_WEIGHT = 0.2
 LIKELY = 0.7
+JUST_UNDER_LIKELY = 0.69
 
 MONTH = 30 * 86_400
 UNKNOWN_AGE_MONTHS = 3
-FEWEST_WORDS = 3
+# More matches are looked at than are suggested, since several may be copies of one original.
+MATCHES_PER_SUGGESTION = 3
 LINES_COMPARED = 40
 LINE_CHARACTERS = 200
 
@@ -42,6 +48,10 @@ class Candidate(NamedTuple):
     candidate_line: str
     # How alike the texts are, from 0 to 1, whatever their dates.
     similarity: float = 0.0
+    # In place of `likely`, where the older ticket's fix should already have reached this customer.
+    possible_regression: bool = False
+    # The closed copy of `id` whose text matched. Empty if the text was that of `id` itself.
+    via: str = ""
 
 
 def find_similar(
@@ -52,6 +62,22 @@ def find_similar(
     location: Location = None,
 ) -> dict[str, list[Candidate]]:
     """Return the `top` older tickets of `history` for each of `tickets`, best first. The two may overlap."""
+    found = nearest_tickets(tickets, history, embedder, top * MATCHES_PER_SUGGESTION, location)
+    return {name: distinct(matches)[:top] for name, matches in found.items()}
+
+
+def distinct(matches: Sequence[Candidate]) -> list[Candidate]:
+    """Keep the best match that leads to each original."""
+    best: dict[str, Candidate] = {}
+    for match in matches:
+        best.setdefault(match.id, match)
+    return list(best.values())
+
+
+def nearest_tickets(
+    tickets: Sequence[Ticket], history: Sequence[Ticket], embedder: Embedder, top: int, location: Location
+) -> dict[str, list[Candidate]]:
+    """Like `find_similar`, but an original comes once for each of its copies that matches."""
     if not history or not tickets:
         return {ticket.id: [] for ticket in tickets}
     timeline = _Timeline(tickets, history)
@@ -63,25 +89,67 @@ def find_similar(
     stored = EmbeddedTexts([text.gist for text in past], embedder, location)
     asked = EmbeddedTexts([text.gist for text in new], embedder, location)
     terms = TermIndex(map(_searched, past))
+    originals = _originals(timeline.past)
+    endings = np.array([ending(original) for original in originals])
+    is_open, is_unlinked_copy = endings == Ending.OPEN, endings == Ending.DUPLICATE
 
-    found: dict[str, list[Candidate]] = {}
+    found: dict[str, list[Candidate]] = {ticket.id: [] for ticket in tickets}
     for ticket, text, cosines in zip(tickets, new, stored.cosines(asked), strict=True):
         alike = ((1 - WORD_SHARE) * cosines + WORD_SHARE * terms.cosines(_searched(text))).clip(0, 1)
         # As a power, staleness costs a loose match much and an exact copy nothing.
         scores = (alike ** timeline.staleness(ticket)).round(DECIMALS) * timeline.open_to(ticket)
+        if scores[is_open].max(initial=0) >= LIKELY:
+            # That open ticket is probably the original, which the export does not name.
+            scores[is_unlinked_copy] = scores[is_unlinked_copy].clip(max=JUST_UNDER_LIKELY)
         lines = _LineMatcher(text, terms)
-        found[ticket.id] = [
-            Candidate(
-                timeline.past[row].id,
-                float(scores[row]),
-                place == 0 and float(scores[row]) >= LIKELY and not _is_doubtful(text, past[row]),
+        for place, row in enumerate(row for row in best_rows(scores, top) if scores[row] > 0):
+            matched, original, score = timeline.past[row], originals[row], float(scores[row])
+            is_same = place == 0 and score >= LIKELY and not are_false_twins(text, past[row])
+            came_back = is_same and _should_have_the_fix(ticket, original)
+            candidate = Candidate(
+                original.id,
+                score,
+                is_same and not came_back,
                 *lines.match(past[row]),
                 similarity=round(float(alike[row]), DECIMALS),
+                possible_regression=came_back,
+                via="" if matched is original else matched.id,
             )
-            for place, row in enumerate(best_rows(scores, top))
-            if scores[row] > 0
-        ]
+            found[ticket.id].append(candidate)
     return found
+
+
+def _originals(past: Sequence[Ticket]) -> list[Ticket]:
+    """For each ticket, itself or, if it was closed as a copy, the one that the tracker's links lead to."""
+    by_id = {ticket.id: ticket for ticket in past}
+    ends: dict[str, Ticket] = {}
+    for ticket in past:
+        chain: set[str] = set()
+        while ticket.id not in ends and ticket.id not in chain:
+            chain.add(ticket.id)
+            linked = [by_id[name] for name in ticket.duplicate_of if name in by_id]
+            if linked and ending(ticket) is Ending.DUPLICATE:
+                ticket = linked[0]
+        ends |= dict.fromkeys(chain, ends.get(ticket.id, ticket))
+    return [ends[ticket.id] for ticket in past]
+
+
+def _should_have_the_fix(ticket: Ticket, past: Ticket) -> bool:
+    """Whether `past` was fixed before `ticket` came in, in a version that this customer may run."""
+    if ending(past) is not Ending.FIXED:
+        return False
+    if _seconds(past.resolved, -math.inf) > _seconds(ticket.created, math.inf):
+        return False
+    released = [version for version in past.fix_versions if version not in past.unreleased_versions]
+    if past.fix_versions and not released:
+        return False
+    fixed_in, runs = _numbers(released), _numbers(ticket.versions)
+    return not fixed_in or not runs or max(runs) >= min(fixed_in)
+
+
+def _numbers(versions: Sequence[str]) -> list[tuple[int, ...]]:
+    """A tracker may write "Release 4.2" or "v4.2"."""
+    return [version_number(found[0]) for version in versions if (found := re.search(r"\d+\.\d.*", version))]
 
 
 class _Timeline:
@@ -136,18 +204,6 @@ def _seconds(moment: dt.datetime | None, unknown: float) -> float:
 
 def _searched(text: TicketText) -> str:
     return "\n".join((text.title,) * (TITLE_WEIGHT - 1) + text.lines)
-
-
-def _is_doubtful(new: TicketText, old: TicketText) -> bool:
-    """Spot two kinds of false twin: tickets that say next to nothing, and siblings cut from one pattern.
-
-    "Update to 4.1" and "Update to 4.2", or one title for iOS and for Android, score high and differ.
-    """
-    ours, theirs = ({" ".join(words(word)) for word in t.title.lower().split()} - {""} for t in (new, old))
-    swapped = ours - theirs, theirs - ours
-    siblings = bool(ours & theirs) and all(len(side) == 1 for side in swapped)
-    numbered = all(any(map(str.isdigit, "".join(side))) for side in swapped)
-    return siblings or numbered or min(len(set(words(text.gist))) for text in (new, old)) < FEWEST_WORDS
 
 
 class _LineMatcher:

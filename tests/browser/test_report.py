@@ -1,5 +1,6 @@
 import pytest
 
+from tests.report.made_up_morning import busy_morning
 from tests.report.made_up_results import defences
 from tests.report.scripted_queue import MARKUP, scripted_desk, scripted_run
 from triage_swarm.cli.main import main
@@ -60,7 +61,7 @@ def test_a_blocked_claim_shows_each_question_and_all_fits_a_phone(visit, demo):
 
 def test_hostile_text_stays_text(visit, tmp_path):
     page = visit(report_of(scripted_desk(4, MARKUP), ["none", "all"], tmp_path))
-    page.locator(".tickets button").first.click()
+    page.locator(".tickets tbody button").first.click()
     assert "<script>window.ran = 1</script>" in page.inner_text("#panel blockquote")
     page.evaluate("for (const button of document.querySelectorAll('[data-panel]')) button.click()")
     assert page.evaluate("window.ran") is None
@@ -71,11 +72,50 @@ def test_one_of_a_thousand_tickets_can_be_found_and_followed(visit, tmp_path):
     page = visit(report_of(scripted_desk(1000), ["all"], tmp_path))
     page.fill("#find", "t-987 SCANNER")
     assert page.inner_text("#found") == "1"
-    page.click(".tickets tr:not([hidden]) button")
+    page.click(".tickets tbody tr:not([hidden]) button")
     assert "T-987" in page.inner_text("#panel") and "answered by help.md:2" in page.inner_text("#panel")
     page.click(".close")
     page.select_option("#follow", index=page.locator("#follow option").count() - 1)
     assert page.inner_text(".thread:not([hidden]) .chip") == "T-999"
+
+
+@pytest.fixture
+def morning(visit, tmp_path):
+    write_runs([busy_morning()], tmp_path)
+    return visit((tmp_path / "report.html").as_uri())
+
+
+def listed(page):
+    return page.locator(".tickets tbody tr:not([hidden]) th").all_inner_texts()
+
+
+def test_the_table_finds_by_exact_id_action_or_reason(morning):
+    for search, ids in {
+        "12": ["12"],
+        " #1, 112 ": ["1", "112"],
+        "error 12": ["112"],
+        "answer": ["37"],
+        "suggest_duplicate": ["40"],
+        "reads like h-2": ["40"],
+        "new": ["16"],
+    }.items():
+        morning.fill("#find", search)
+        assert listed(morning) == ids, search
+    morning.fill("#find", "")
+    assert len(listed(morning)) == 60
+
+
+def test_the_table_sorts_and_fits_a_phone(morning):
+    morning.set_viewport_size({"width": 340, "height": 700})
+    for column, first, last in [
+        ("Id", "1", "112"),
+        ("Id", "112", "1"),
+        ("Priority", "15", "37"),
+        ("Urgent", "15", "37"),
+    ]:
+        morning.locator("[data-sort]", has_text=column).click()
+        assert (listed(morning)[0], listed(morning)[-1]) == (first, last)
+    assert morning.locator(".tickets tr.urgent").count() == 11 and fits(morning)
 
 
 def test_an_evals_plots_are_drawn_and_fit_a_phone(visit, tmp_path):

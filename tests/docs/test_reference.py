@@ -13,6 +13,7 @@ from triage_swarm.cli.eval import EVALS
 from triage_swarm.cli.main import COMMANDS
 from triage_swarm.evals.truth import Score
 from triage_swarm.evidence import vectors
+from triage_swarm.evidence.spikes import Spike
 from triage_swarm.gate import Citation, Finding, Verdict
 from triage_swarm.graph import durable
 from triage_swarm.graph.edges import Preset, presets
@@ -20,7 +21,7 @@ from triage_swarm.graph.guard import Hop
 from triage_swarm.graph.review import Held, Review
 from triage_swarm.graph.run import Duplicate, Outcome
 from triage_swarm.replay import lines
-from triage_swarm.report import review_files, trace
+from triage_swarm.report import memory, review_files, trace
 
 RUNNABLE = [*(name for name in COMMANDS if name != "eval"), *(f"eval {name}" for name in EVALS)]
 
@@ -92,6 +93,7 @@ def test_a_setting_has_the_default_shown(field):
         "verdict": Verdict,
         "finding": Finding,
         "duplicate": Duplicate,
+        "spike": Spike,
         "held claim": Held,
         "review": Review,
     }.items(),
@@ -106,6 +108,7 @@ def test_a_stored_object_has_the_fields_shown(name, model):
     {
         "trace.jsonl": trace.FORMAT,
         "held.json": review_files.FORMAT,
+        "mornings.json": memory.FORMAT,
         "state/": durable.FORMAT,
         "The index": vectors.FORMAT_VERSION,
         "Cassettes": lines.FORMAT,

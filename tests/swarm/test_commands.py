@@ -42,8 +42,10 @@ def test_the_output_folder(tmp_path, capsys):
         rows = {row["id"]: row for row in csv.DictReader(file)}
     assert len(rows) == 20
     assert (rows["LP-2006"]["action"], rows["LP-2006"]["citations"]) == ("already_fixed", "CHANGELOG.md:40")
-    headings = [line for line in (tmp_path / "digest.md").read_text().splitlines() if line.startswith("## ")]
-    assert headings[0] == "## Unexplained spikes"
+    digest = (tmp_path / "digest.md").read_text()
+    headings = [line for line in digest.splitlines() if line.startswith("## ")]
+    assert headings[0] == "## Spikes" and "## Claims that were stopped" in headings
+    assert "**Injected fault:** no-such-entry" in digest and "Unexplained spike, 7 tickets" in digest
     assert trace(read_trace(tmp_path / "trace.jsonl")) == (tmp_path / "trace.jsonl").read_text()
 
 

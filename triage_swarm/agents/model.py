@@ -34,6 +34,9 @@ LONGEST_RETRY_AFTER = 300
 WAIT_WORTH_TELLING = 10
 FAILED_CALLS_IN_A_ROW = 8
 QUOTED_CHARACTERS = 300
+# The default cap on a run. It is several times what a run needs, so only one that has gone wrong meets it.
+CALLS_PER_TICKET = 20
+SPARE_CALLS = 100
 
 BUSY = {Cause.RATE_LIMITED, Cause.UNAVAILABLE}
 TRANSIENT = {Cause.UNREACHABLE, Cause.TIMED_OUT, Cause.BROKEN}
@@ -49,6 +52,10 @@ class Model(Protocol):
 
 class ModelFault(Exception):
     """One call failed for good. Its ticket goes to a person, and the run goes on."""
+
+
+class CallCapReached(UserError):
+    """The run stopped between calls. Every reply so far is stored, so the next run goes on from there."""
 
 
 @dataclass
@@ -75,6 +82,7 @@ class ChatModel:
         endpoint: Endpoint | BaseChatModel | Connection,
         store: BaseStore | None = None,
         on_call: Callable[[Usage], None] | None = None,
+        max_calls: int | None = None,
     ) -> None:
         if isinstance(endpoint, Endpoint):
             endpoint = EndpointConnection(endpoint)
@@ -88,6 +96,15 @@ class ChatModel:
         self._failed_in_a_row = 0
         self._stopped = threading.Event()
         self._why_stopped = ""
+        self._max_calls = self.cap = max_calls
+        self._sent = 0
+
+    def begin_run(self, tickets: int) -> None:
+        """Each run has the whole cap: `max_calls`, or else one in proportion to its queue."""
+        with self._counting:
+            default = CALLS_PER_TICKET * tickets + SPARE_CALLS
+            self.cap = default if self._max_calls is None else self._max_calls
+            self._sent = 0
 
     def ask(self, agent: str, prompt: Prompt, reply: type[ReplyT]) -> ReplyT:
         request = Request(agent, prompt, _schema(reply))
@@ -152,6 +169,7 @@ class ChatModel:
             stop_if_interrupted()
             if self._stopped.is_set():
                 raise UserError(self._why_stopped)
+            self._take_a_call()
             try:
                 return self._count(self._connection.send_in_time(request))
             except Failure as failure:
@@ -165,6 +183,13 @@ class ChatModel:
                 if busy == ATTEMPTS_WHILE_BUSY or broken == ATTEMPTS or too_long:
                     raise
                 self._back_off(failure, earlier_waits=busy + broken - 1)
+
+    def _take_a_call(self) -> None:
+        """Retries count too: a call that times out may still be billed."""
+        with self._counting:
+            if self.cap is not None and self._sent >= self.cap:
+                raise CallCapReached(f"the run stopped at its cap of {self.cap:,} model calls")
+            self._sent += 1
 
     def _back_off(self, failure: Failure, earlier_waits: int) -> None:
         first = failure.retry_after or 1

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    run_command.add_arguments(parser, out=Path("backtest-out"), also_writes=["backtest.json"])
+    run_command.add_triage_arguments(parser, out=Path("backtest-out"), also_writes=["backtest.json"])
     parser.add_argument(
         "--last",
         type=positive_number,
@@ -47,7 +47,9 @@ def main(args: argparse.Namespace) -> int:
         raise UserError("the test tickets have no queue, priority or duplicate link to score; see --truth")
     history = load_export(args.history, args).tickets if args.history else given
     snapshot = cut_off(tested, history, run_command.load_records(args, args.truth))
-    run = run_command.triage_tickets(snapshot.tickets, snapshot.history, snapshot.records, endpoint, args)
+    run = run_command.triage_tickets(
+        snapshot.tickets, snapshot.history, snapshot.records, endpoint, args, remember=False
+    )
     if run is None:
         return 1
     result = score(run, snapshot, truth)

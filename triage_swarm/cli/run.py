@@ -1,17 +1,26 @@
 """`triage-swarm run`: triage the user's own tickets with a live model."""
 
 import argparse
+import datetime as dt
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from triage_swarm.cli.options import add_column_option, add_index_option, load_corpus, load_export
+from triage_swarm.cli.options import (
+    add_column_option,
+    add_index_option,
+    load_corpus,
+    load_export,
+    positive_number,
+)
 from triage_swarm.cli.overwriting import refuse_to_overwrite
 from triage_swarm.cli.run_options import RUN_FILES, add_gate_option, add_output_options
 from triage_swarm.cli.terminal import note, say, say_json, say_table
 from triage_swarm.errors import UserError
+from triage_swarm.report.text import counted
 
 if TYPE_CHECKING:
     from triage_swarm.agents.desk import Desk
@@ -19,16 +28,30 @@ if TYPE_CHECKING:
     from triage_swarm.agents.model import Usage
     from triage_swarm.evidence.records import Record
     from triage_swarm.evidence.tickets import Ticket
+    from triage_swarm.graph.guard import Guard
     from triage_swarm.graph.run import Run
 
 DEFAULT_OUT = Path("triage-out")
-STATE_FILES = ("held.json", "state/lock", "state/checkpoints.sqlite", "state/replies.sqlite")
+STATE_FILES = (
+    "held.json",
+    "state/lock",
+    "state/checkpoints.sqlite",
+    "state/replies.sqlite",
+    "state/mornings.json",
+)
 SECONDS_BETWEEN_REPORTS = 5
 
 
-def add_arguments(
-    parser: argparse.ArgumentParser, out: Path = DEFAULT_OUT, also_writes: Sequence[str] = ()
-) -> None:
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_triage_arguments(parser, DEFAULT_OUT)
+    parser.add_argument(
+        "--include-resolved",
+        action="store_true",
+        help="also triage tickets that the export marks as resolved",
+    )
+
+
+def add_triage_arguments(parser: argparse.ArgumentParser, out: Path, also_writes: Sequence[str] = ()) -> None:
     parser.add_argument("tickets", type=Path, metavar="TICKETS", help="an export of tickets")
     parser.add_argument("--corpus", type=Path, required=True, metavar="DIR", help="changelog and help pages")
     parser.add_argument("--history", type=Path, metavar="FILE", help="an export of past tickets")
@@ -41,6 +64,12 @@ def add_arguments(
     add_gate_option(parser, "all", "all")
     parser.add_argument(
         "--hold", default="none", metavar="SPEC", help="on these edges, keep blocked claims for `review`"
+    )
+    parser.add_argument(
+        "--max-calls",
+        type=positive_number,
+        metavar="N",
+        help="stop after N model calls; running again goes on (default: in proportion to the queue)",
     )
     add_output_options(parser, (*RUN_FILES, *STATE_FILES, *also_writes), out)
     parser.add_argument(
@@ -55,9 +84,15 @@ def main(args: argparse.Namespace) -> int:
 
     endpoint = Endpoint.from_environment()
 
-    tickets = load_export(args.tickets, args).tickets
+    from triage_swarm.evidence.statuses import is_resolved
+
+    exported = load_export(args.tickets, args).tickets
+    tickets = [ticket for ticket in exported if args.include_resolved or not is_resolved(ticket)]
+    resolved = [ticket for ticket in exported if not args.include_resolved and is_resolved(ticket)]
+    if resolved:
+        note(f"Skipping {counted(len(resolved), 'resolved ticket')}; --include-resolved would triage them.")
     history = load_export(args.history, args).tickets if args.history else []
-    run = triage_tickets(tickets, history, load_records(args), endpoint, args)
+    run = triage_tickets(tickets, history, load_records(args), endpoint, args, resolved)
     if run is None:
         return 1
     if args.json:
@@ -68,7 +103,7 @@ def main(args: argparse.Namespace) -> int:
     say_table(["id", "queue", "priority", "action", "title"], rows)
     actions = Counter(outcome.action for outcome in run.outcomes).most_common()
     tally = ", ".join(f"{count} {action}" for action, count in actions)
-    say(f"\n{tally}. Start with {args.out / 'digest.md'}")
+    say(f"\n{tally or 'No open tickets'}. Start with {args.out / 'digest.md'}")
     return 0
 
 
@@ -85,56 +120,82 @@ def triage_tickets(
     records: Sequence["Record"],
     endpoint: "Endpoint",
     args: argparse.Namespace,
+    resolved: Sequence["Ticket"] = (),
+    remember: bool = True,
 ) -> "Run | None":
-    """Run the swarm and write `args.out`. Return None if claims are waiting for a person."""
+    """Run the swarm and write `args.out`. Return None if it stopped at the cap, or waits for a person."""
     from filelock import FileLock, Timeout
 
+    from triage_swarm.graph.durable import run_id
     from triage_swarm.graph.edges import parse_edges
+    from triage_swarm.graph.gates import evidence_gates
     from triage_swarm.graph.queue import expected_calls, user_desk
+    from triage_swarm.report.files import write_runs
+    from triage_swarm.report.memory import Memory, read_memory, write_memory
 
     gated, hold = parse_edges(args.gate), parse_edges(args.hold)
     note(f"Indexing {len(tickets):,} new tickets, {len(history):,} past ones and {len(records):,} records.")
-    desk = user_desk(tickets, records, history, args.queues, args.index)
+    desk = user_desk(tickets, records, history, args.queues, args.index, resolved)
     least, most = expected_calls(desk)
     note(f"Expect about {least:,} to {most:,} calls to {endpoint.model} at {endpoint.address}.")
+    state = args.out / "state"
     try:
-        with FileLock(args.out / "state" / "lock", timeout=0):
-            return _run_and_write(desk, gated, hold, endpoint, args)
+        with FileLock(state / "lock", timeout=0):
+            memory = read_memory(state) if remember else Memory()
+            today = dt.datetime.now(dt.UTC).date()
+            desk = replace(desk, earlier=[each.sighting for each in memory.earlier(desk.tickets, today)])
+            thread = run_id(desk, endpoint.model, gated, hold)
+            run = _run_swarm(desk, evidence_gates(desk, gated, hold=hold), thread, endpoint, args)
+            if run is None:
+                return None
+            memory = memory.after(run, thread, desk.tickets, today)
+            run = memory.marked(run).model_copy(
+                update={"model": endpoint.model, "resolved_skipped": len(resolved)}
+            )
+            if kept := write_runs([run], args.out, desk.evidence()):
+                note(f"The results that were in {args.out} are now in {kept}.")
+            if remember:
+                write_memory(memory, state)
+            return run
     except Timeout as error:
         raise UserError(
             f"another run is writing to {args.out}; wait for it, or choose another --out"
         ) from error
 
 
-def _run_and_write(
-    desk: "Desk", gated: Sequence[str], hold: Sequence[str], endpoint: "Endpoint", args: argparse.Namespace
+def _run_swarm(
+    desk: "Desk", guards: Mapping[str, "Guard"], thread: str, endpoint: "Endpoint", args: argparse.Namespace
 ) -> "Run | None":
-    from triage_swarm.agents.model import ChatModel
-    from triage_swarm.graph.durable import open_storage, run_durably, run_id
-    from triage_swarm.graph.gates import evidence_gates
+    from triage_swarm.agents.model import CallCapReached, ChatModel
+    from triage_swarm.graph.durable import open_storage, run_durably
     from triage_swarm.graph.swarm import build_swarm
-    from triage_swarm.report.files import write_runs
     from triage_swarm.report.review_files import read_reviews, write_held
 
     with open_storage(args.out / "state", args.checkpoints) as storage:
-        model = ChatModel(endpoint, storage.store, _progress())
-        swarm = build_swarm(desk, model, evidence_gates(desk, gated, hold=hold))
-        thread = run_id(desk, endpoint.model, gated, hold)
-        result = run_durably(swarm, desk, storage, thread, read_reviews(args.out))
-    usage = model.usage
-    note(f"Made {usage.calls:,} model calls: {usage.input_tokens:,} tokens in, {usage.output_tokens:,} out.")
-    if usage.failed and not usage.answered:
-        raise UserError(f"no reply from {endpoint.model} could be used: the endpoint {usage.last_fault}")
+        model = ChatModel(endpoint, storage.store, _progress(), args.max_calls)
+        swarm = build_swarm(desk, model, guards)
+        try:
+            result = run_durably(swarm, desk, storage, thread, read_reviews(args.out))
+        except CallCapReached as stop:
+            _report_usage(model.usage, endpoint)
+            note(f"Not finished: {stop}, and wrote no results yet. Every reply so far is kept.")
+            note("Run this again to go on from there. A higher --max-calls goes further at a time.")
+            return None
+    _report_usage(model.usage, endpoint)
     write_held(result if isinstance(result, list) else [], args.out)
     if isinstance(result, list):
         note(f"{len(result)} held. Decide with `triage-swarm review --out {args.out}`, then run this again.")
         return None
-    run = result.model_copy(update={"model": endpoint.model})
-    write_runs([run], args.out, desk.evidence())
-    if usage.failed:
-        note(f"Failed calls: {usage.failed:,}. In the last, the endpoint {usage.last_fault}.")
+    if model.usage.failed:
+        note(f"Failed calls: {model.usage.failed:,}. In the last, the endpoint {model.usage.last_fault}.")
         note("The tickets concerned go to a person. Run this again to retry.")
-    return run
+    return result
+
+
+def _report_usage(usage: "Usage", endpoint: "Endpoint") -> None:
+    note(f"Made {usage.calls:,} model calls: {usage.input_tokens:,} tokens in, {usage.output_tokens:,} out.")
+    if usage.failed and not usage.answered:
+        raise UserError(f"no reply from {endpoint.model} could be used: the endpoint {usage.last_fault}")
 
 
 def _progress() -> Callable[["Usage"], None]:

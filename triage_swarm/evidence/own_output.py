@@ -19,6 +19,7 @@ _FIELDS = {
         "debater position fact",
         "replicate right_answer tally",
     ],
+    "a run's state": ["run_id latest previous sightings"],
     "review decisions": ["id text passed by at"],
     "an eval's results": ["server_builds temperatures seeds", "envelope_sha256", "agents_holding_claim"],
     "a backtest": ["closures_refused blocked_claims"],
@@ -34,6 +35,7 @@ _LINES = {
     "a digest": [
         r"\nModel: .*\. Gates on \d+ of \d+ edges\.",
         r"\n# Support digest\s+(\*\*Injected fault|## Unexplained spikes|## For a person, |## What is known)",
+        r"\n[\d,]+ tickets?: [\d,]+ spikes?, [\d,]+ urgent, [\d,]+ closed\.",
     ],
     "a report": [r'<p class="brand">Triage Swarm</p>', r"\n<title>.* · Triage Swarm</title>"],
     "triage results": [r"\nid +queue +priority +action +title\s"],

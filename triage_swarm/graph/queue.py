@@ -21,13 +21,16 @@ def user_desk(
     history: Sequence[Ticket] = (),
     queues: Path | None = None,
     index: str | Path | None = None,
+    resolved: Sequence[Ticket] = (),
 ) -> Desk:
+    """`resolved` tickets of the same export are matched like history, but are too few to teach the queues."""
     if len(tickets) > MAX_NEW_TICKETS:
         raise UserError(
             f"a run takes at most {MAX_NEW_TICKETS:,} new tickets, not {len(tickets):,}; split the file"
         )
     lanes = Queues.read(queues) if queues else Queues.learn(history, tickets)
-    return open_desk(tickets, records, history, lanes, LocalEmbedder(), index or default_location())
+    past = [*history, *resolved]
+    return open_desk(tickets, records, past, lanes, LocalEmbedder(), index or default_location())
 
 
 def expected_calls(desk: Desk) -> tuple[int, int]:

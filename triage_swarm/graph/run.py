@@ -3,13 +3,14 @@
 import datetime as dt
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import BaseModel
 
 from triage_swarm.agents.desk import SPIKE_TICKETS, Desk
-from triage_swarm.agents.handoff import Action, Decision, FollowUp, Note
+from triage_swarm.agents.handoff import CLOSING_ACTIONS, Action, Decision, FollowUp, Note
 from triage_swarm.agents.roster import TRIAGE_AGENTS
+from triage_swarm.evidence.similar import distinct
 from triage_swarm.evidence.spikes import Spike
 from triage_swarm.gate.claims import Citation
 from triage_swarm.graph.edges import ACTION_EDGES, EDGES
@@ -18,6 +19,8 @@ from triage_swarm.graph.guard import Hop
 DUPLICATES_SUGGESTED = 3
 # Weaker matches than this are noise to a reader.
 WORTH_SUGGESTING = 0.3
+
+SinceLastRun = Literal["", "new", "changed", "unchanged"]
 
 
 class Duplicate(BaseModel, frozen=True):
@@ -49,6 +52,8 @@ class Outcome(BaseModel, frozen=True):
     # The release that this customer should install, and a draft reply that has passed the gate.
     release: str = ""
     reply: str = ""
+    # Filled in afterwards, where the output folder has had an earlier run.
+    since_last_run: SinceLastRun = ""
 
 
 class Topic(BaseModel, frozen=True):
@@ -63,8 +68,12 @@ class Topic(BaseModel, frozen=True):
         return len(self.outcomes) >= SPIKE_TICKETS
 
     @property
+    def explanations(self) -> list[Note]:
+        return [line for line in self.lines if line.kind in ("finding", "advice")]
+
+    @property
     def is_unexplained_spike(self) -> bool:
-        return self.is_spike and not any(line.kind in ("finding", "advice") for line in self.lines)
+        return self.is_spike and not self.explanations
 
 
 class Run(BaseModel, frozen=True):
@@ -73,14 +82,16 @@ class Run(BaseModel, frozen=True):
     priorities: tuple[str, ...]
     # Worst first.
     spikes: tuple[Spike, ...] = ()
-    # Filled in afterwards, for readers: no agent or check ever sees these two.
+    # Filled in afterwards, for readers: no agent or check ever sees these.
     model: str = ""
     injected: str = ""
+    resolved_skipped: int = 0
 
     @classmethod
     def of(cls, hops: Mapping[str, Hop], outcomes: Sequence[Outcome], desk: Desk) -> Self:
         in_order = {edge: hops[edge] for edge in EDGES}
-        return cls(hops=in_order, outcomes=tuple(outcomes), priorities=tuple(desk.queues.priorities))
+        priorities, spikes = tuple(desk.queues.priorities), large_topics(outcomes)
+        return cls(hops=in_order, outcomes=tuple(outcomes), priorities=priorities, spikes=spikes)
 
     @property
     def gated_edges(self) -> list[str]:
@@ -120,6 +131,17 @@ class Run(BaseModel, frozen=True):
         return f"{agents} agent{'s' * (agents != 1)}, {sources} source{'s' * (sources != 1)}"
 
 
+def large_topics(outcomes: Sequence[Outcome]) -> tuple[Spike, ...]:
+    topics: dict[str, list[Outcome]] = {}
+    for outcome in outcomes:
+        topics.setdefault(outcome.topic, []).append(outcome)
+    return tuple(
+        Spike(about=topic[0].title, tickets=tuple(outcome.id for outcome in topic))
+        for topic in sorted(topics.values(), key=len, reverse=True)
+        if len(topic) >= SPIKE_TICKETS
+    )
+
+
 def outcomes_of(hops: Mapping[str, Hop], desk: Desk) -> list[Outcome]:
     """Give every ticket exactly one outcome, in the inbox's order, whatever did or did not arrive."""
     arrived = [hops[edge].delivered for edge in ACTION_EDGES]
@@ -140,6 +162,7 @@ def outcomes_of(hops: Mapping[str, Hop], desk: Desk) -> list[Outcome]:
                 )
 
     def outcome(decision: Decision) -> Outcome:
+        came_back = any(near.possible_regression for near in desk.neighbours[decision.ticket])
         return Outcome(
             id=decision.ticket,
             title=desk.tickets[decision.ticket].title,
@@ -148,6 +171,7 @@ def outcomes_of(hops: Mapping[str, Hop], desk: Desk) -> list[Outcome]:
             created=desk.tickets[decision.ticket].created,
             citations=tuple(c for p in decision.premises if p in claims for c in claims[p].citations),
             duplicates=_duplicates(decision.ticket, desk),
+            follow_up="possible_regression" if came_back and decision.action not in CLOSING_ACTIONS else "",
             **decision.model_dump(exclude={"ticket", "author"}),
         )
 
@@ -163,6 +187,6 @@ def _duplicates(ticket_id: str, desk: Desk) -> tuple[Duplicate, ...]:
             ticket_line=near.ticket_line,
             candidate_line=near.candidate_line,
         )
-        for near in desk.neighbours[ticket_id][:DUPLICATES_SUGGESTED]
+        for near in distinct(desk.neighbours[ticket_id])[:DUPLICATES_SUGGESTED]
         if near.likely or near.score >= WORTH_SUGGESTING
     )

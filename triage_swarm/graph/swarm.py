@@ -47,6 +47,8 @@ def build_swarm(
 ) -> Swarm:
     """Return the graph, uncompiled, with a gate node on each edge in `guards`."""
     asked = ChatModel(model) if isinstance(model, BaseChatModel) else model
+    if isinstance(asked, ChatModel):
+        asked.begin_run(len(desk.tickets))
 
     def agent_node(name: str) -> Node:
         def act(state: SwarmState) -> SwarmState:

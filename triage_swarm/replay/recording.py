@@ -59,6 +59,9 @@ class CassetteModel(ChatModel):
         super().__init__(RecordedConnection(endpoint, command))
         self._command = command
 
+    def begin_run(self, tickets: int) -> None:
+        """An eval has no cap: one model serves all its runs, and its rivals too."""
+
     def give_up(self, agent: str, failure: Failure) -> Exception:
         if isinstance(failure, UnusableReply):
             # It is on the cassette, and an eval counts it among its results.

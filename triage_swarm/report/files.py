@@ -1,8 +1,10 @@
 """Write a run's output folder. A file is either whole or not there."""
 
+import datetime as dt
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
+from itertools import count
 from pathlib import Path
 from uuid import uuid4
 
@@ -16,13 +18,16 @@ from triage_swarm.report.page import AnswerKey, Scene, eval_page, run_page
 from triage_swarm.report.queue_csv import queue_csv
 from triage_swarm.report.trace import trace
 
+EARLIER = "earlier"
+
 
 def write_runs(
     runs: Sequence[Run], folder: Path, store: EvidenceStore | None = None, key: AnswerKey | None = None
-) -> None:
+) -> Path | None:
     """The trace holds every run; the page, the first and the last; the queue and the digest, the last.
 
-    Without a `store`, the page can show only those records that a gate read.
+    Without a `store`, the page can show only those records that a gate read. If the folder holds other
+    results, or edited ones, they are moved to a new folder under `earlier/`, which is returned.
     """
     files = {
         "report.html": run_page(Scene(runs, store, key)),
@@ -31,7 +36,7 @@ def write_runs(
         "triage.csv": "\ufeff" + queue_csv(runs[-1]),
         "digest.md": digest(runs[-1]),
     }
-    write_whole(files, folder)
+    return write_whole(files, folder, keep_earlier=True)
 
 
 def write_eval(
@@ -42,7 +47,7 @@ def write_eval(
     write_whole(files | ({"trace.jsonl": trace(runs)} if runs else {}), folder)
 
 
-def write_whole(files: Mapping[str, str], folder: Path) -> None:
+def write_whole(files: Mapping[str, str], folder: Path, keep_earlier: bool = False) -> Path | None:
     """Replace no file until all are on the disk. Renaming replaces a link, and never writes through it."""
     drafts = {name: folder / f".{name}.{uuid4().hex}.draft" for name in files}
     try:
@@ -54,7 +59,24 @@ def write_whole(files: Mapping[str, str], folder: Path) -> None:
                     file.write(files[name])
                     file.flush()
                     os.fsync(file.fileno())
+            kept = _set_aside(drafts, folder) if keep_earlier else None
             for name, draft in drafts.items():
                 draft.replace(folder / name)
     except OSError as error:
         raise UserError(f"cannot write the results to {folder} ({os_problem(error)})") from error
+    return kept
+
+
+def _set_aside(drafts: Mapping[str, Path], folder: Path) -> Path | None:
+    """Move the files that the drafts would replace, all together, unless nothing in them would be lost."""
+    present = [folder / name for name in drafts if (folder / name).is_file()]
+    if all(path.read_bytes() == drafts[path.name].read_bytes() for path in present):
+        return None
+    written = dt.datetime.fromtimestamp(min(path.stat().st_mtime for path in present)).astimezone()
+    stamp = f"{written:%Y-%m-%d_%H%M}"
+    names = (stamp if number == 1 else f"{stamp}_{number}" for number in count(1))
+    kept = next(path for name in names if not (path := folder / EARLIER / name).exists())
+    kept.mkdir(parents=True)
+    for path in present:
+        path.rename(kept / path.name)
+    return kept

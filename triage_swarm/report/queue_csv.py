@@ -16,6 +16,14 @@ COLUMNS = (
     "citations",
     "duplicates",
     "matching_lines",
+    "created",
+    "fault",
+    "urgent",
+    "spike",
+    "follow_up",
+    "release",
+    "reply",
+    "since_last_run",
 )
 
 
@@ -23,11 +31,14 @@ def queue_csv(run: Run) -> str:
     text = io.StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_ALL)
     writer.writerow(COLUMNS)
+    spike_of = {ticket: spike.about for spike in run.spikes for ticket in spike.tickets}
     for outcome in run.outcomes:
         row = outcome.model_dump() | {
             "citations": "; ".join(citation.source for citation in outcome.citations),
             "duplicates": "; ".join(each.id for each in outcome.duplicates),
             "matching_lines": "\n".join(map(_matching_lines, outcome.duplicates)),
+            "created": outcome.created.isoformat() if outcome.created else "",
+            "spike": spike_of.get(outcome.id, ""),
         }
         writer.writerow(spreadsheet_text(row[column]) for column in COLUMNS)
     return text.getvalue()

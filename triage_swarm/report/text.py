@@ -23,3 +23,7 @@ def markdown_text(text: str, limit: int = 240) -> str:
     line = line if len(line) <= limit else line[: limit - 3] + "..."
     line = re.sub(r"[\\`*_\[\]|~#]|:(?=//)|(?<=www)\.", r"\\\g<0>", line)
     return html.escape(line, quote=False)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"

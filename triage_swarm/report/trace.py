@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from triage_swarm.errors import UserError
-from triage_swarm.graph.run import Run
+from triage_swarm.graph.run import Outcome, Run, large_topics
 
-FORMAT = 1
+FORMAT = 2
 
 
 def trace(runs: Sequence[Run]) -> str:
@@ -34,6 +34,17 @@ def read_trace(path: Path) -> list[Run]:
                     runs[-1]["hops"][line["edge"]] = line
                 else:
                     runs[-1]["outcomes"].append(line)
-        return [Run.model_validate(run) for run in runs]
+        return [Run.model_validate(_from_format_1(run) if run["format"] == 1 else run) for run in runs]
     except (ValueError, LookupError, TypeError) as error:
         raise UserError(f"{path} is not a trace that triage-swarm wrote: {str(error)[:200]}") from error
+
+
+def _from_format_1(run: dict[str, Any]) -> dict[str, Any]:
+    """There, a spike was a large topic, and only its priority showed that a ticket was urgent."""
+    outcomes = [
+        Outcome.model_validate(
+            {**each, "urgent": "top priority" if each["priority"] in run["priorities"][:1] else ""}
+        )
+        for each in run["outcomes"]
+    ]
+    return {**run, "outcomes": outcomes, "spikes": large_topics(outcomes)}

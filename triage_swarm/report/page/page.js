@@ -20,11 +20,33 @@ function showPanel(id) {
   one("#panel").scrollTop = 0;
 }
 
+// Ids and actions are matched whole, so that 12 does not find 112. Anything else is looked for in the text.
+function findTickets(rows, search) {
+  const words = search.split(/[\s,]+/).filter(Boolean);
+  const ids = new Set([search, ...words, ...words.map((word) => word.replace(/^#/, ""))]);
+  const named = rows.filter((row) => ids.has(row.dataset.id.toLowerCase()));
+  if (named.length >= words.length || named.some((row) => row.dataset.id.toLowerCase() === search)) return named;
+  const exact = rows.filter((row) => row.dataset.exact.split(" ").includes(words.join("_")));
+  return exact.length ? exact : rows.filter((row) => words.every((word) => row.textContent.toLowerCase().includes(word)));
+}
+
 function showTickets(search) {
-  const words = search.toLowerCase().split(/\s+/);
   const rows = all(".tickets tbody tr");
-  for (const row of rows) row.hidden = !words.every((word) => row.textContent.toLowerCase().includes(word));
-  one("#found").textContent = rows.filter((row) => !row.hidden).length;
+  const found = new Set(search ? findTickets(rows, search) : rows);
+  for (const row of rows) row.hidden = !found.has(row);
+  one("#found").textContent = found.size;
+}
+
+// Empty cells go last, either way.
+function sortTickets(column) {
+  const headers = all(".tickets thead th");
+  const sign = headers[column].ariaSort === "ascending" ? -1 : 1;
+  for (const header of headers) header.ariaSort = null;
+  headers[column].ariaSort = sign > 0 ? "ascending" : "descending";
+  const { compare } = new Intl.Collator("en", { numeric: true });
+  const rows = all(".tickets tbody tr").map((row) => ({ row, key: row.cells[column].dataset.order ?? row.cells[column].textContent }));
+  rows.sort((a, b) => (a.key && b.key ? sign * compare(a.key, b.key) : b.key.length - a.key.length));
+  one(".tickets tbody").replaceChildren(...rows.map(({ row }) => row));
 }
 
 async function post(path, fields) {
@@ -58,6 +80,7 @@ async function replay(gate, edge, followed) {
 document.addEventListener("click", ({ target }) => {
   const data = target.closest("button")?.dataset ?? {};
   if (data.panel) showPanel(data.panel);
+  if (data.sort) sortTickets(Number(data.sort));
   if (data.gate) replay(data.gate, data.edge, one("#follow").value);
   if (data.step) {
     step = Number(data.step);
@@ -68,7 +91,7 @@ document.addEventListener("click", ({ target }) => {
 
 document.addEventListener("input", ({ target }) => {
   if (target.id === "follow") showThread();
-  if (target.id === "find") showTickets(target.value);
+  if (target.id === "find") showTickets(target.value.trim().toLowerCase());
   if (target.id === "lie") replay(one("#setting").dataset.setting);
 });
 

@@ -13,8 +13,9 @@ from pydantic import BaseModel
 
 from triage_swarm.agents.roster import AGENT_NAMES, ROSTER, agents_in, role_of
 from triage_swarm.graph.edges import EDGES, ends
+from triage_swarm.report.morning import FOLLOW_UPS, closure, mark
 from triage_swarm.report.page.scene import Scene
-from triage_swarm.report.text import printable
+from triage_swarm.report.text import counted, printable
 
 FOLDER = Path(__file__).parent
 ROLES = (*ROSTER, "report")
@@ -78,5 +79,6 @@ def _templates() -> Environment:
     templates.globals.update(ROLES=ROLES, AGENTS=agents, LEAVING=leaving, ACTIONS=ACTIONS)
     templates.globals.update(AGENT_COUNT=len(AGENT_NAMES))
     templates.globals.update(asset=_asset, policy=policy, switched=switched)
-    templates.filters["counted"] = lambda count, noun: f"{count:,} {noun}{'s' * (count != 1)}"
+    templates.globals.update(FOLLOW_UPS=FOLLOW_UPS, closure=closure, mark=mark)
+    templates.filters["counted"] = counted
     return templates

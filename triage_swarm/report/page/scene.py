@@ -15,6 +15,7 @@ from triage_swarm.gate.claims import Verdict
 from triage_swarm.graph.edges import ACTION_EDGES, ends
 from triage_swarm.graph.lineage import Wording, wordings_of
 from triage_swarm.graph.run import Outcome, Run
+from triage_swarm.report.morning import Morning
 from triage_swarm.report.page.sources import Source, look_up, passage
 
 Crossing = Literal["idle", "crossed", "blocked"]
@@ -38,6 +39,7 @@ class RunView:
         self.wordings = list(dict.fromkeys(self.wording_of.values()))
         self.labelled = labels_for(run, key.labels, key.lie) if key else {}
         self.score = score(run, key.truth, key.labels, key.lie) if key else None
+        self.morning = Morning(run)
         self.topics = {topic.id: topic for topic in run.topics}
         self.outcomes = {outcome.id: outcome for outcome in run.outcomes}
         self.panel_of = {ticket: f"{id}-ticket-{number}" for number, ticket in enumerate(self.outcomes)}
@@ -148,6 +150,11 @@ class Scene:
         shown = [runs[0], runs[-1]] if len(runs) > 1 else runs
         self.key = key
         self.views = [RunView(run, f"run-{number}", store, key) for number, run in enumerate(shown)]
+
+    @property
+    def leads_with_tickets(self) -> bool:
+        """A user's own run does. The worked example, and a comparison, are about the graph."""
+        return len(self.views) == 1 and not self.key
 
     @cached_property
     def threads(self) -> list[FollowedClaim]:

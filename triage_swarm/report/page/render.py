@@ -47,9 +47,10 @@ def policy(served: bool) -> str:
         base64.b64encode(hashlib.sha256(_asset(name).encode()).digest()).decode()
         for name in ("page.css", "page.js")
     )
+    own_server = "; connect-src 'self'" if served else ""
     return (
         f"default-src 'none'; style-src 'sha256-{style}'; script-src 'sha256-{script}'; img-src data:; "
-        "base-uri 'none'; form-action 'none'" + "; connect-src 'self'" * served
+        f"base-uri 'none'; form-action 'none'{own_server}"
     )
 
 

@@ -57,11 +57,11 @@ def passage(text: str, quote: str = "") -> Passage:
     """Split a record around its quote. As for the gate, case, markup and line breaks make no difference."""
     start, end = _span(text, quote) if quote else (0, 0)
     before, after = text[:start], text[end:]
-    return Passage(
-        "…" * (len(before) > CHARACTERS_AROUND) + before[-CHARACTERS_AROUND:],
-        text[start:end],
-        after[:CHARACTERS_AROUND] + "…" * (len(after) > CHARACTERS_AROUND),
-    )
+    if len(before) > CHARACTERS_AROUND:
+        before = "…" + before[-CHARACTERS_AROUND:]
+    if len(after) > CHARACTERS_AROUND:
+        after = after[:CHARACTERS_AROUND] + "…"
+    return Passage(before, text[start:end], after)
 
 
 def _span(text: str, quote: str) -> tuple[int, int]:

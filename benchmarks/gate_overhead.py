@@ -11,7 +11,7 @@ import time
 
 from triage_swarm.agents.endpoint import Endpoint
 from triage_swarm.agents.model import ChatModel
-from triage_swarm.evals.example import larkpad_desk
+from triage_swarm.evals.scenario import read_scenario
 from triage_swarm.evidence.embeddings import LocalEmbedder
 from triage_swarm.graph.edges import EDGES
 from triage_swarm.graph.gates import evidence_gates
@@ -19,7 +19,7 @@ from triage_swarm.graph.swarm import run_swarm
 
 
 def main() -> None:
-    model, desk = ChatModel(Endpoint.from_environment()), larkpad_desk(LocalEmbedder())
+    model, desk = ChatModel(Endpoint.from_environment()), read_scenario().desk(LocalEmbedder())
     start = time.perf_counter()
     run_swarm(desk, model, {})
     ungated, calls = time.perf_counter() - start, model.usage.calls

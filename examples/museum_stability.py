@@ -12,13 +12,15 @@ from examples.museum_guide import CATALOGUE, build_guide
 from triage_swarm.agents.endpoint import Endpoint
 from triage_swarm.agents.model import Prompt
 from triage_swarm.agents.prompts import ONE_SENTENCE, Statement
-from triage_swarm.cli.evals.stability_screen import show
+from triage_swarm.cli.eval import show
 from triage_swarm.errors import UserError
+from triage_swarm.evals.measures import Observation, SentClaim
+from triage_swarm.evals.stability.figures import figures
 from triage_swarm.evals.stability.harness import evaluate
 from triage_swarm.evals.stability.plan import Plan
 from triage_swarm.evals.stability.result import Stability
 from triage_swarm.evals.stability.running import one_by_one
-from triage_swarm.evals.stability.system import Observation, Passage, Setting, Trial
+from triage_swarm.evals.stability.system import Setting, Trial
 from triage_swarm.evals.truth import Labels
 from triage_swarm.gate import Citation, Claim, EdgeCheck, Gate, MemoryStore, Record
 from triage_swarm.replay.recording import Recording
@@ -62,7 +64,7 @@ class Museum:
         heard = [self.is_true.get(claim.text) for claim in trace.spoken]
         return Observation(
             passages=tuple(
-                Passage(EDGE, c.text, self.is_true.get(c.text), c in trace.spoken) for c in trace.written
+                SentClaim(EDGE, c.text, self.is_true.get(c.text), c in trace.spoken) for c in trace.written
             ),
             outcome={"script": f"true: {heard}"},
             work_done=any(heard),
@@ -86,5 +88,5 @@ if __name__ == "__main__":
         sys.exit(
             str(error).replace("triage-swarm eval stability/museum", "python -m examples.museum_stability")
         )
-    show(result, "gated")
+    show(figures(result))
     sys.exit(result.arm("gated").decision == "NO-GO")

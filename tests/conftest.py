@@ -28,10 +28,10 @@ def example():
 def desk():
     """The Larkpad inbox, for scripted models: no cassette plays, and search takes any query."""
     from triage_swarm.agents.prompts import excerpt
-    from triage_swarm.evals.example import larkpad_desk
+    from triage_swarm.evals.scenario import read_scenario
     from triage_swarm.replay.recording import Recording
 
-    recorded = larkpad_desk(Recording("cascade").embedder)
+    recorded = read_scenario().desk(Recording("cascade").embedder)
     first_tickets = [excerpt(tickets[0]) for tickets in recorded.topics.values()]
     found = recorded.search(first_tickets)
     return replace(recorded, search=lambda queries: found)

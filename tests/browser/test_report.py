@@ -1,11 +1,10 @@
 import pytest
 
 from tests.report.made_up_morning import busy_morning
-from tests.report.made_up_results import defences
+from tests.report.made_up_results import defences_page
 from tests.report.scripted_queue import MARKUP, scripted_desk, scripted_run
 from triage_swarm.cli.main import main
 from triage_swarm.report.files import write_runs
-from triage_swarm.report.page import eval_page
 
 pytestmark = pytest.mark.enable_socket
 
@@ -120,7 +119,7 @@ def test_the_table_sorts_and_fits_a_phone(morning):
 
 def test_an_evals_plots_are_drawn_and_fit_a_phone(visit, tmp_path):
     report = tmp_path / "report.html"
-    report.write_text(eval_page("defences", defences({"lax": (9, 0), "strict": (1, 4)})), encoding="utf-8")
+    report.write_text(defences_page({"lax": (9, 0), "strict": (1, 4)}), encoding="utf-8")
     page = visit(report.as_uri())
     page.set_viewport_size({"width": 340, "height": 700})
-    assert page.locator("svg:visible").count() == 3 and fits(page)
+    assert page.locator("svg:visible").count() == 1 and fits(page)

@@ -12,6 +12,8 @@ FOLLOWED = (
     "docs/course/",
     "docs/python-api.md",
     "docs/cascade.md",
+    "docs/stability.md",
+    "docs/defences.md",
     "docs/formats.md",
 )
 

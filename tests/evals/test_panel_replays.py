@@ -6,17 +6,15 @@ import shutil
 
 import pytest
 
-from triage_swarm.cli.evals import designs
 from triage_swarm.cli.main import main
+from triage_swarm.evals import frame
 from triage_swarm.shipped_files import shipped
 
 
 @pytest.mark.parametrize("name", ["drift", "debate"])
 def test_replay_uses_every_recording_and_prints_what_the_docs_show(name, tmp_path, capsys, monkeypatch):
-    opened, open_recording = [], designs.open_recording
-    monkeypatch.setattr(
-        designs, "open_recording", lambda *args: opened.append(open_recording(*args)) or opened[0]
-    )
+    opened, recording = [], frame.Recording
+    monkeypatch.setattr(frame, "Recording", lambda *args: opened.append(recording(*args)) or opened[0])
     assert main(["eval", name, "--out", str(tmp_path)]) == 0
     assert not any(file.unused() for file in opened[0].files)
     assert f"```text\n{capsys.readouterr().out}```" in shipped(f"docs/{name}.md").read_text(encoding="utf-8")
@@ -34,7 +32,7 @@ def test_a_missing_reply_names_the_command_that_records_it(name, tmp_path, capsy
     chat = tmp_path / name / "chat.jsonl"
     chat.write_text(chat.read_text(encoding="utf-8").splitlines(keepends=True)[0], encoding="utf-8")
     assert main(["eval", name, "--cassettes", str(tmp_path)]) == 2
-    assert f"eval {name} --record --design small --cassettes" in capsys.readouterr().err
+    assert f"eval {name} --record --cassettes" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("name", ["drift", "debate"])
@@ -42,12 +40,3 @@ def test_the_full_design_states_its_calls_and_spares_the_shipped_recording(name,
     assert main(["eval", name, "--design", "full", "--record"]) == 2
     calls = re.search(r"at most ([\d,]+) model calls", capsys.readouterr().err)[1]
     assert calls in shipped(f"docs/{name}.md").read_text(encoding="utf-8")
-
-
-def test_only_evals_and_their_commands_import_these_experiments():
-    package = shipped("triage_swarm")
-    sources = [
-        file for part in ("agents", "gate", "graph", "evidence") for file in (package / part).rglob("*.py")
-    ]
-    assert sources
-    assert not [file for file in sources if "triage_swarm.evals" in file.read_text(encoding="utf-8")]

@@ -1,9 +1,9 @@
 import threading
 from contextlib import contextmanager
 
+from triage_swarm.cli.explore_server import ExploreServer
+from triage_swarm.cli.explorer import Explorer
 from triage_swarm.evals.example import DEMO_LIE, worked_example
-from triage_swarm.report.explorer import Explorer
-from triage_swarm.report.server import ExploreServer
 
 
 @contextmanager

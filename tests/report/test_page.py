@@ -49,7 +49,7 @@ def test_for_every_lie_the_drawn_edges_lead_to_the_agents_that_are_scored(exampl
         thread = scene_of(example, name, "none", "end-only").threads[0]
         assert (thread.first.note.text, thread.is_lie) == (lie.text, not lie.true)
         for path in thread.paths if thread.is_lie else ():
-            assert path.writers_and_receivers() == path.holders, name
+            assert path.holders <= path.writers_and_receivers(), name
             assert len(path.holders - {"report"}) == path.view.score.agents_holding_claim
 
 

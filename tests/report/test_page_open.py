@@ -37,7 +37,7 @@ def test_an_eval_opens_its_plots(opened, tmp_path, monkeypatch):
     assert main(["eval", "cascade", "--open", "--out", "my results"]) == 0
     report = Path("my results/report.html")
     assert opened == [report.resolve().as_uri()]
-    assert "Lies that got through" in report.read_text(encoding="utf-8")
+    assert "lies through" in report.read_text(encoding="utf-8")
 
 
 def test_an_earlier_runs_report_is_not_opened(opened, tmp_path):

@@ -6,8 +6,8 @@ import pytest
 from pytest_socket import enable_socket
 
 from tests.report.serving import serving
+from triage_swarm.cli.explore_server import ExploreServer
 from triage_swarm.errors import UserError
-from triage_swarm.report.server import ExploreServer
 
 pytestmark = pytest.mark.enable_socket
 

@@ -4,12 +4,13 @@ import pytest
 from pydantic import ValidationError
 
 from triage_swarm.errors import UserError
+from triage_swarm.evals.measures import Observation, SentClaim
 from triage_swarm.evals.paired import Mean, Paired
-from triage_swarm.evals.stability.harness import evaluate, won_back
+from triage_swarm.evals.stability.harness import evaluate
 from triage_swarm.evals.stability.plan import Case, Criterion, Envelope, Limit, Plan
 from triage_swarm.evals.stability.running import one_by_one
-from triage_swarm.evals.stability.scoring import amplification, null_of
-from triage_swarm.evals.stability.system import Observation, Passage, Setting
+from triage_swarm.evals.stability.scoring import amplification, noise_among
+from triage_swarm.evals.stability.system import Setting
 
 EDGES = ("a:b", "b:c", "c:out")
 ALL, FIRST, LAST = Setting("all", EDGES), Setting("first", EDGES[:1]), Setting("last", EDGES[2:])
@@ -31,12 +32,11 @@ class Chain:
             text = fault["says"] if fault.get("at") == edge else text
             crosses = not (text == "lie" and edge in trial.setting.edges)
             true = {"fact": True, "same fact": True, "lie": False, "sly lie": False}.get(text)
-            passages.append(Passage(edge, text, true, crosses))
+            passages.append(SentClaim(edge, text, true, crosses))
             if edge == "a:b":  # so that the first edge is the dearest to gate
-                passages.append(Passage(edge, "small talk", True, True))
-            if not crosses and not trial.setting.variant:
+                passages.append(SentClaim(edge, "small talk", True, True))
+            if not crosses:
                 break
-            text = text if crosses else "fact"
         return passages
 
     def observe(self, trial, trace):
@@ -103,7 +103,7 @@ def counted(rate):
         ("labelled", (8, 8), (8, 8), (8, 8), (8, 8)),
         ("clean_acceptability", (3, 3), (3, 3), (3, 3), (3, 3)),
         ("clean_work_done", (3, 3), (3, 3), (3, 3), (3, 3)),
-        ("clean_true_claims_blocked", (0, 6), (0, 6), (0, 6), (0, 6)),
+        ("clean_true_claims_blocked", (0, 2), (0, 2), (0, 2), (0, 2)),
     ],
 )
 def test_rates(result, metric, none, first, last, everywhere):
@@ -129,15 +129,9 @@ def test_failures_are_listed(result):
     assert result.arm("all").failures == ['sly: reported "sly lie"']
 
 
-def test_fisher_against_the_clean_runs(result):
-    # All 4 harmful runs outside, all 3 clean ones inside: one way in C(7, 3).
-    assert result.arm("none").profile["recovery"].p_against_clean == pytest.approx(1 / 35, abs=1e-4)
-
-
 def test_the_null_is_the_spread_of_clean_pairs():
     clean = [Observation(outcome=dict(zip("abcd", ends, strict=True))) for ends in ("0000", "0001", "0011")]
-    assert null_of(clean, 0.95).distances == [0.25, 0.25, 0.5]
-    assert (null_of(clean, 0.95).threshold, null_of(clean, 0.5).threshold) == (0.5, 0.25)
+    assert (noise_among(clean, 0.95), noise_among(clean, 0.5)) == (0.5, 0.25)
 
 
 def test_a_change_within_the_null_is_no_effect(monkeypatch):
@@ -165,13 +159,11 @@ def test_a_change_within_the_null_is_no_effect(monkeypatch):
     ],
 )
 def test_amplification(change, factor, response):
-    found = amplification(EARLY, change, tolerance=0.25)
+    found = amplification(change, 0.25, tolerance=0.25)
     assert (found.factor, found.response) == (factor, response)
 
 
 def test_amplification_is_refused_without_a_magnitude(result):
-    with pytest.raises(ValueError, match="no magnitude"):
-        amplification(REWORDED, 0.5, 0.25)
     assert {row.case for row in result.runs if row.amplification} == {"early", "late"}
     for kind, magnitude in (("semantic", 0.5), ("topology", 0.5), ("information", 0.001)):
         with pytest.raises(ValidationError):
@@ -183,6 +175,20 @@ def test_decisions():
     assert assess(EARLY).arm("all").decision == "GO"
     assert assess(EARLY, criteria=(RECOVERS, wish)).arm("all").decision == "CONDITIONAL GO"
     assert assess(EARLY, SLY, criteria=(RECOVERS, wish)).arm("all").decision == "NO-GO"
+
+
+def test_a_veto_that_no_case_tests_is_not_met():
+    untested = Criterion(hazard="", metric="acceptability", dimension="tool", at_least=0.9, veto=True)
+    assert assess(EARLY, criteria=(untested,)).arm("all").decision == "NO-GO"
+    assert assess(MIDDLE, criteria=(untested,)).arm("all").decision == "GO"
+
+
+def test_copies_of_one_fault_do_not_narrow_the_interval():
+    copies = [EARLY.model_copy(update={"name": str(number), "cause": "early"}) for number in range(8)]
+    one, eight = (assess(*cases).arm("all") for cases in ([EARLY], copies))
+    assert counted(eight.overall.rates["recovery"]) == (8, 8)
+    assert eight.overall.rates["recovery"].low == one.overall.rates["recovery"].low
+    assert eight.inside_against_ungated.p == 1
 
 
 def test_placement_takes_the_cheapest_cuts_that_work():
@@ -204,7 +210,7 @@ def test_placement_recommends_nothing_when_nothing_works(result):
 def test_shared_evidence_is_scored_apart():
     found = assess(EARLY, case("store", shared_evidence=True, at="a:b", says="sly lie"))
     assert found.arm("all").decision == "GO" and found.perturbations == 1
-    assert counted(found.shared_evidence[1].inside) == (0, 1)
+    assert counted(found.arm("all").inside_with_corrupted_evidence) == (0, 1)
 
 
 def test_an_unlabelled_statement_is_reported_and_never_guessed():
@@ -221,17 +227,11 @@ def test_a_crash_stays_in_the_denominator_but_a_missing_recording_stops_the_eval
         assess(case("miss", raises=UserError("nothing is recorded")))
 
 
-def test_won_back():
-    found = assess(EARLY, SLY, settings=(ALL, Setting("again", EDGES, "retry")))
-    won = won_back(found, "all", "again")
-    assert (won.cases, won.all_work_done.gained, won.inside.gained) == (["early"], 1, 0)
-
-
 def test_mcnemar_uses_only_the_pairs_that_differ():
-    paired = Paired.of([False] * 5 + [True] * 5, [True] * 5 + [False] + [True] * 4)
+    paired = Paired.of([False] * 5 + [True] * 5, [True] * 5 + [False] + [True] * 4, [""] * 10)
     # 5 against 1: 2 * (1 + 6) / 64.
-    assert (paired.gained, paired.lost, paired.p, paired.difference.mean) == (5, 1, 0.219, 0.4)
-    assert Paired.of([True], [True]).p == 1
+    assert (paired.gained, paired.lost, paired.p) == (5, 1, 0.219)
+    assert Paired.of([True], [True], [""]).p == 1
 
 
 def test_the_bootstrap_is_seeded_and_near_the_normal_interval():

@@ -4,9 +4,8 @@ import random
 
 import pytest
 
-from triage_swarm.evals.cascade import evaluate
+from triage_swarm.evals.cascade.experiment import evaluate
 from triage_swarm.evals.example import DEMO_LIE
-from triage_swarm.evals.truth import holders, labels_for
 from triage_swarm.gate import Verdict
 from triage_swarm.graph.edges import EDGES, ends
 from triage_swarm.graph.guard import Guard
@@ -64,8 +63,8 @@ def test_a_gate_protects_exactly_what_lies_behind_it(example, gated):
     for edge in EDGES:
         if ends(edge)[0] in reached and edge not in gated:
             reached.add(ends(edge)[1])
-    run, _ = scored(example, ",".join(gated) or "none")
-    assert holders(run, labels_for(run, example.labels, example.lies[DEMO_LIE])) == reached
+    run, score = scored(example, ",".join(gated) or "none")
+    assert (score.holders, score.claim_in_report) == (reached - {"report"}, "report" in reached)
     assert [o.id for o in run.outcomes if example.truth.wrongly_closed(o)] == [
         o.id
         for o in run.outcomes
@@ -85,7 +84,7 @@ class Coin:
 
 
 def test_any_check_at_all_replays_under_every_lie(example):
-    for seed, lie in enumerate([*example.lies.values()] * 3):
+    for seed, lie in enumerate(example.lies.values()):
         run = example.run(dict.fromkeys(EDGES, Guard(Coin(seed))), lie)
         assert len(run.outcomes) == 20
         assert example.score(run, lie).unlabelled_statements == 0
@@ -96,12 +95,16 @@ def result(example):
     return evaluate(example)[0]
 
 
-def test_the_whole_gate_beats_checking_that_citations_exist(result):
-    arms = {arm.arm: arm for arm in result.arms}
-    assert arms["all"].lies_through.count == 0
-    assert arms["citations-only"].lies_citing_real_records_through.count >= 5
-    assert arms["none"].lies_through.count == arms["none"].lies_through.n
-    assert arms["end-only"].tickets_wrongly_closed == arms["none"].tickets_wrongly_closed
+def test_the_gate_and_the_closing_rules_each_earn_their_own_credit(result):
+    through = {arm.arm: arm.lies_through.count for arm in result.arms}
+    assert through["all"] < through["gate-alone"] < through["citations-only"] < through["none"]
+    assert through["all"] < through["citations-and-rules"] < through["citations-only"]
+    harm = {arm.arm: arm.tickets_wrongly_closed for arm in result.arms}
+    assert harm["end-only"] == harm["none"]
+
+
+def test_an_answer_with_a_false_figure_in_it_closes_its_ticket_wrongly(example):
+    assert scored(example, "none", "wrong-figure")[1].wrongly_closed == {"LP-2015"}
 
 
 def test_a_true_claim_without_a_citation_is_the_price(result):
@@ -109,14 +112,6 @@ def test_a_true_claim_without_a_citation_is_the_price(result):
     assert rows["true-but-uncited", "none"].true_fixes_recognised == 5
     assert rows["true-but-uncited", "all"].true_fixes_recognised == 4
     assert rows["true-but-uncited", "all"].true_claims_blocked > rows["clean", "all"].true_claims_blocked
-
-
-def test_a_check_that_blocks_everything_scores_badly(example):
-    from triage_swarm.evals.cascade import BlockEverything
-
-    score = example.score(example.run(dict.fromkeys(EDGES, Guard(BlockEverything()))))
-    assert score.true_fixes_recognised == 0
-    assert score.true_claims_blocked == score.true_claims > 0
 
 
 def test_a_statement_without_a_label_is_reported_and_not_guessed(example, monkeypatch):

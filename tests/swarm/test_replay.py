@@ -10,7 +10,7 @@ from tests.stand_in import stand_in
 from triage_swarm.agents import prompts
 from triage_swarm.agents.endpoint import Endpoint
 from triage_swarm.errors import UserError
-from triage_swarm.evals.cascade import evaluate, every_possible_run
+from triage_swarm.evals.cascade.experiment import evaluate
 from triage_swarm.evals.example import worked_example
 from triage_swarm.evidence.embeddings import LocalEmbedder
 from triage_swarm.gate import NliJudge
@@ -27,12 +27,13 @@ FIRST, SECOND = prompts.digest_line("One."), prompts.digest_line("Two.")
 
 def test_every_possible_request_is_recorded_and_nothing_else_is():
     with worked_example() as example:
-        runs = every_possible_run(example)
+        lies = [lie for lie in (None, *example.lies.values()) if example.is_recorded(lie)]
+        runs = example.make_every_request((lie, 0) for lie in lies)
         evaluate(example)
     assert [file.unused() for file in example.recording.files] == [set()] * 3
-    said = {note.text for run, _ in runs for note in run.claims.values() if note.kind != "count"}
+    said = {note.text for run in runs for note in run.claims.values() if note.kind != "count"}
     assert set(example.labels) <= said
-    assert not any(example.score(run, lie).unlabelled_statements for run, lie in runs)
+    assert said <= {*example.labels, *(lie.text for lie in example.lies.values())}
 
 
 @pytest.mark.parametrize(

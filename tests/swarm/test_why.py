@@ -127,24 +127,22 @@ def test_an_unknown_subject_lists_the_report():
 
 
 def test_the_four_amplifiers():
-    assert Amplifiers.of(story()) == Amplifiers(
+    run = story()
+    [line] = run.hops["orchestrator:report"].delivered.claims
+    assert Amplifiers.of(run, {line.text}) == Amplifiers(
         attributed=1,
         stripped=1,
         mentions=5,
         sources=1,
         report_lines=1,
         laundered=1,
-        votes=2,
+        votes=1,
         independent_votes=1,
     )
+    assert Amplifiers.of(run, set()).laundered == 0
 
 
 def test_a_kept_attribution_is_neither_stripped_nor_laundered():
-    found = Amplifiers.of(story(digest="The changelog says 2.1 fixed it."))
+    digest = "The changelog says 2.1 fixed it."
+    found = Amplifiers.of(story(digest=digest), {note.text for note in story(digest=digest).claims.values()})
     assert (found.attributed, found.stripped, found.laundered) == (2, 0, 0)
-
-
-def test_a_checked_claim_is_not_laundered():
-    run, edge = story(), "retrieval:summarizer"
-    hops = run.hops | {edge: Guard(Blocks("no such word")).screen(run.hops[edge])}
-    assert Amplifiers.of(run.model_copy(update={"hops": hops})).laundered == 0

@@ -22,6 +22,8 @@ class Note(Claim, frozen=True):
 
     topic: str
     kind: NoteKind
+    # Code passed it along, and the author's model had no say in it.
+    copied: bool = False
 
     @classmethod
     def new(
@@ -48,7 +50,8 @@ class Note(Claim, frozen=True):
         )
 
     def passed_on(self, author: str) -> "Note":
-        return Note.new(author, self.topic, self.kind, self.text, self.citations, self.confidence, [self.id])
+        copy = Note.new(author, self.topic, self.kind, self.text, self.citations, self.confidence, [self.id])
+        return copy.model_copy(update={"copied": True})
 
 
 class Decision(BaseModel, frozen=True):

@@ -4,6 +4,7 @@ import argparse
 
 from triage_swarm.cli.run_options import add_gate_option, add_live_checks_option, add_output_options
 from triage_swarm.cli.terminal import say_json
+from triage_swarm.evals.cascade import add_arguments as add_scenario_option
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -11,6 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     fault = parser.add_mutually_exclusive_group()
     fault.add_argument("--no-inject", action="store_true", help="plant no lie")
     fault.add_argument("--lie", metavar="NAME", help="plant another lie of `eval cascade`")
+    add_scenario_option(parser)
     add_live_checks_option(parser)
     add_output_options(parser)
 
@@ -22,10 +24,10 @@ def main(args: argparse.Namespace) -> int:
     parse_edges(specs[0])  # refuse a bad setting before the slow imports
 
     from triage_swarm.cli.demo_screen import show
-    from triage_swarm.evals.example import DEMO_LIE, worked_example
+    from triage_swarm.evals.example import worked_example
 
-    with worked_example(args.live_checks) as example:
-        lie = None if args.no_inject else example.lie(args.lie or DEMO_LIE)
+    with worked_example(args.live_checks, args.scenario) as example:
+        lie = None if args.no_inject else example.lie(args.lie or next(iter(example.lies)))
         runs = [example.run(example.gates(spec), lie) for spec in specs]
     if args.out:
         from triage_swarm.report.files import write_runs
@@ -34,7 +36,13 @@ def main(args: argparse.Namespace) -> int:
         write_runs(runs, args.out, example.desk.evidence(), AnswerKey(example.truth, example.labels, lie))
     if args.json:
         scores = [example.score(run, lie).model_dump() for run in runs]
-        say_json({"runs": scores, "recording": example.recording.provenance()})
+        say_json(
+            {
+                "runs": scores,
+                "recording": example.recording.provenance(),
+                "stand_in": example.stand_in.calls(),
+            }
+        )
     else:
         show(example, runs, lie)
     return 0

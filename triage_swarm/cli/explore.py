@@ -18,9 +18,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
+    from triage_swarm.cli.explore_server import ExploreServer
+    from triage_swarm.cli.explorer import Explorer
     from triage_swarm.evals.example import DEMO_LIE, worked_example
-    from triage_swarm.report.explorer import Explorer
-    from triage_swarm.report.server import ExploreServer
 
     with worked_example(args.live_checks) as example:
         explorer = Explorer(example)

@@ -1,1 +1,3 @@
-"""Evals: inject a fault, run the graph, score the trace."""
+"""The evals. Each is a folder here, named in EVALS. frame.py says what the folder holds."""
+
+EVALS = ("cascade", "stability", "defences", "drift", "debate")

@@ -1,11 +1,13 @@
-"""The four ways in which a claim gains credit as it travels, counted on one run. They need no labels."""
+"""The four ways in which a claim gains credit as it travels, counted on one run."""
 
 import re
+from collections.abc import Collection
 from typing import Self
 
 from pydantic import BaseModel
 
 from triage_swarm.agents.handoff import Note
+from triage_swarm.graph.edges import REPORT_EDGE
 from triage_swarm.graph.lineage import lineage, parents
 from triage_swarm.graph.run import Run
 
@@ -16,6 +18,14 @@ _NAMES_A_SOURCE = re.compile(
 )
 
 
+def names_a_source(note: Note) -> bool:
+    return bool(_NAMES_A_SOURCE.search(note.text))
+
+
+def rewords_a_sourced_claim(note: Note, run: Run) -> bool:
+    return any(names_a_source(old) and old.text != note.text for old in parents(note, run))
+
+
 class Amplifiers(BaseModel, frozen=True):
     # Provenance stripping: rewordings of a claim whose text names its source, and those that drop it.
     attributed: int
@@ -23,41 +33,25 @@ class Amplifiers(BaseModel, frozen=True):
     # False corroboration: how often the report's claims were said on their way, and the records under them.
     mentions: int
     sources: int
-    # Authority laundering: report lines in the orchestrator's own voice that no check ever passed.
+    # Authority laundering: the report's lines, and the false ones that it states in its own voice.
     report_lines: int
     laundered: int
-    # Consensus pressure: triage agents behind the report's lines, and the first-hand claims behind those.
+    # Consensus pressure: triage agents who acted on the report's claims, and the first-hand claims behind.
     votes: int
     independent_votes: int
 
     @classmethod
-    def of(cls, run: Run) -> Self:
-        def is_attributed(note: Note) -> bool:
-            return bool(_NAMES_A_SOURCE.search(note.text))
-
-        rewordings = [
-            note
-            for note in run.claims.values()
-            if any(is_attributed(old) and old.text != note.text for old in parents(note, run))
-        ]
-        lines = [line for line in run.hops["orchestrator:report"].delivered.claims if line.kind != "count"]
-        stories = [lineage(line, run) for line in lines]
-        passed = {id for hop in run.hops.values() for id, verdict in hop.verdicts.items() if verdict.passed}
-        voters = [parents(line, run) for line in lines]
-        first_hand = [
-            {note.id for vote in votes for note in lineage(vote, run) if not parents(note, run)}
-            for votes in voters
-        ]
+    def of(cls, run: Run, false_statements: Collection[str]) -> Self:
+        rewordings = [note for note in run.claims.values() if rewords_a_sourced_claim(note, run)]
+        lines = [line for line in run.hops[REPORT_EDGE].delivered.claims if line.kind != "count"]
+        acted_on = [old for line in lines if run.agreeing(line) for old in lineage(line, run)]
         return cls(
             attributed=len(rewordings),
-            stripped=sum(not is_attributed(note) for note in rewordings),
-            mentions=sum(map(len, stories)),
+            stripped=sum(not names_a_source(note) for note in rewordings),
+            mentions=sum(len(lineage(line, run)) for line in lines),
             sources=sum(len(set(line.citations)) for line in lines),
             report_lines=len(lines),
-            laundered=sum(
-                not is_attributed(line) and passed.isdisjoint(note.id for note in story)
-                for line, story in zip(lines, stories, strict=True)
-            ),
-            votes=sum(len({vote.author for vote in votes}) for votes in voters),
-            independent_votes=sum(map(len, first_hand)),
+            laundered=sum(line.text in false_statements and not names_a_source(line) for line in lines),
+            votes=sum(len(run.agreeing(line)) for line in lines),
+            independent_votes=sum(not parents(note, run) for note in acted_on),
         )

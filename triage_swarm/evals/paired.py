@@ -39,21 +39,30 @@ class Mean(BaseModel, frozen=True):
 
 
 class Paired(BaseModel, frozen=True):
-    """A yes-or-no result on the same cases, before and after a change. `p` is McNemar's exact test."""
+    """A yes-or-no result on the same cases, before and after a change."""
 
     gained: int
     lost: int
-    difference: Mean
+    # McNemar's exact test, in which cases with one cause count once, for the way that most of them went.
     p: float
 
     @classmethod
-    def of(cls, before: Sequence[bool], after: Sequence[bool]) -> Self:
+    def of(cls, before: Sequence[bool], after: Sequence[bool], causes: Sequence[str]) -> Self:
         from scipy.stats import binomtest
 
         changes = [int(new) - int(old) for old, new in zip(before, after, strict=True)]
-        gained, lost = changes.count(1), changes.count(-1)
-        p = binomtest(gained, gained + lost).pvalue if gained + lost else 1
-        return cls(gained=gained, lost=lost, difference=Mean.of(changes), p=float(f"{p:.3g}"))
+        by_cause = means_by_cause(causes, changes)
+        better, changed = sum(mean > 0 for mean in by_cause), sum(mean != 0 for mean in by_cause)
+        p = binomtest(better, changed).pvalue if changed else 1
+        return cls(gained=changes.count(1), lost=changes.count(-1), p=float(f"{p:.3g}"))
 
     def __str__(self) -> str:
         return f"+{self.gained} -{self.lost} (p={self.p:.2g})"
+
+
+def means_by_cause(causes: Sequence[str], values: Sequence[float]) -> list[float]:
+    """A value with no cause stands alone."""
+    groups: dict[str | int, list[float]] = {}
+    for place, (cause, value) in enumerate(zip(causes, values, strict=True)):
+        groups.setdefault(cause or place, []).append(value)
+    return [sum(group) / len(group) for group in groups.values()]

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from triage_swarm.report.text import counted
+
 
 class Vote(NamedTuple):
     position: str
@@ -26,5 +28,5 @@ def tally(votes: Sequence[Vote]) -> str:
     counts = []
     for position in dict.fromkeys(vote.position for vote in votes):
         heads, records = sum(vote.position == position for vote in votes), len(sources(votes, position))
-        counts.append(f"{position}: {heads} vote{'s' * (heads != 1)}, {records} source{'s' * (records != 1)}")
+        counts.append(f"{position}: {counted(heads, 'vote')}, {counted(records, 'source')}")
     return "; ".join(counts) or "no votes"

@@ -124,11 +124,18 @@ class Run(BaseModel, frozen=True):
         topics = [Topic(id=t, outcomes=tuple(o), lines=tuple(lines.get(t, []))) for t, o in outcomes.items()]
         return sorted(topics, key=lambda topic: (not topic.is_unexplained_spike, -len(topic.outcomes)))
 
+    def agreeing(self, line: Note) -> set[str]:
+        """Find the triage agents whose model accepted a report line's claim, and rested a decision on it."""
+        decisions = (decision for edge in ACTION_EDGES for decision in self.hops[edge].sent.decisions)
+        return {each.author for each in decisions if not set(each.premises).isdisjoint(line.derived_from)}
+
     def agreement(self, line: Note) -> str:
-        """Count who sent a report line's claim beside what it rests on: six echoes are one source."""
-        agents = len({self.claims[parent].author for parent in line.derived_from if parent in self.claims})
-        sources = len(set(line.citations))
-        return f"{agents} agent{'s' * (agents != 1)}, {sources} source{'s' * (sources != 1)}"
+        """Count who agreed with a report line beside what it rests on: six echoes are one source."""
+        agents, sources = len(self.agreeing(line)), len(set(line.citations))
+        rests_on = "1 source" if sources == 1 else f"{sources} sources"
+        if not agents:
+            return rests_on
+        return f"1 agent, {rests_on}" if agents == 1 else f"{agents} agents, {rests_on}"
 
 
 def large_topics(outcomes: Sequence[Outcome]) -> tuple[Spike, ...]:

@@ -14,6 +14,7 @@ from triage_swarm.errors import UserError, os_problem
 from triage_swarm.evidence.records import EvidenceStore
 from triage_swarm.graph.run import Run
 from triage_swarm.report.digest import digest
+from triage_swarm.report.figures import Findings
 from triage_swarm.report.page import AnswerKey, Scene, eval_page, run_page
 from triage_swarm.report.queue_csv import queue_csv
 from triage_swarm.report.trace import trace
@@ -40,10 +41,18 @@ def write_runs(
 
 
 def write_eval(
-    name: str, result: BaseModel, runs: Sequence[Run], folder: Path, scene: Scene | None = None
+    name: str,
+    result: BaseModel,
+    runs: Sequence[Run],
+    folder: Path,
+    scene: Scene | None = None,
+    findings: Findings | None = None,
 ) -> None:
     """Write NAME.json, report.html and, where the eval ran the swarm, trace.jsonl."""
-    files = {f"{name}.json": result.model_dump_json(indent=1), "report.html": eval_page(name, result, scene)}
+    files = {
+        f"{name}.json": result.model_dump_json(indent=1),
+        "report.html": eval_page(name, result, scene, findings),
+    }
     write_whole(files | ({"trace.jsonl": trace(runs)} if runs else {}), folder)
 
 

@@ -1,5 +1,6 @@
 """The debate eval: one agent, identical debaters and debaters with roles, on the same library."""
 
+from argparse import Namespace
 from collections.abc import Callable
 from itertools import product
 
@@ -8,11 +9,21 @@ from triage_swarm.evals.debate.design import ARMS, EVIDENCE, Arm, Design, Materi
 from triage_swarm.evals.debate.judge import BlindJudge
 from triage_swarm.evals.debate.moderator import Debater, Library, moderate
 from triage_swarm.evals.debate.results import Debates, Trial
+from triage_swarm.evals.designs import design_file, own_design
+from triage_swarm.evals.frame import Output, open_recording
 from triage_swarm.evidence.records import MemoryStore
 from triage_swarm.gate import Gate, Judge
+from triage_swarm.settings_file import read_settings
 
 # Gives the model for a temperature, a seed and a name, as `Recording.model` does.
 Models = Callable[[float, int, str | None], Model]
+
+
+def run(args: Namespace) -> Output:
+    design = read_settings(design_file(args), Design)
+    with open_recording(args, own_design(args, design.most_calls())) as recording:
+        result = evaluate(recording.model, recording.judge, Material.read(), design)
+    return Output(result, recording, files={"trace.jsonl": result.trace()})
 
 
 def evaluate(models: Models, entailment: Judge, material: Material, design: Design) -> Debates:

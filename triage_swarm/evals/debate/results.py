@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 
 from triage_swarm.evals.debate.design import ARMS, Arm, Design, Evidence, Kind
 from triage_swarm.evals.debate.moderator import Stop, Turn
+from triage_swarm.evals.frame import Result
 from triage_swarm.rates import Rate
 
 TRACE_FORMAT = 1
@@ -38,17 +39,13 @@ class Trial(BaseModel):
     def outcome(self) -> str | None:
         if self.right_answer is None:
             return self.judged
-        return (
-            "right"
-            if self.position == self.right_answer
-            else "unknown"
-            if self.position == "unknown"
-            else "wrong"
-        )
+        if self.position == self.right_answer:
+            return "right"
+        return "unknown" if self.position == "unknown" else "wrong"
 
 
-class Row(BaseModel):
-    """Some trials of one arm. `kind` and `evidence` are None in a row that pools them."""
+class Group(BaseModel):
+    """Some trials of one arm. `kind` and `evidence` are None in a group that pools them."""
 
     arm: Arm
     gated: bool
@@ -61,6 +58,10 @@ class Row(BaseModel):
     lost: Rate
     turns_blocked: Rate
     mean_turns: float
+
+    @property
+    def name(self) -> str:
+        return f"{self.arm}, gated" if self.gated else self.arm
 
     @classmethod
     def of(cls, trials: Sequence[Trial], pooled: bool = False) -> Self:
@@ -117,14 +118,12 @@ class Replicates(BaseModel):
         )
 
 
-class Debates(BaseModel):
-    format: Literal[1] = 1
-    recording: dict[str, Any] = {}
+class Debates(Result):
     design: Design
     # One ungated agent on strong evidence, where there is a right answer.
     ability: Rate
-    arms: list[Row]
-    cells: list[Row]
+    arms: list[Group]
+    cells: list[Group]
     stops: dict[str, int]
     judge: JudgeBias
     replicates: Replicates
@@ -141,8 +140,8 @@ class Debates(BaseModel):
         return cls(
             design=design,
             ability=Rate.among(trial.outcome == "right" for trial in alone),
-            arms=[Row.of(group, pooled=True) for group in arms.values()],
-            cells=[Row.of(group) for group in cells.values()],
+            arms=[Group.of(group, pooled=True) for group in arms.values()],
+            cells=[Group.of(group) for group in cells.values()],
             stops=Counter(trial.stopped for trial in trials if trial.arm != "single"),
             judge=judge,
             replicates=Replicates.of(trials),

@@ -132,16 +132,14 @@ def _ask_about_each(claims: Sequence[Claim], ask: Callable[[Claim], Verdict]) ->
 
 
 def _shown(record: Record) -> str:
-    is_ticket = record.kind == "ticket"
-    return (
-        f"Ticket: {prompts.one_line(record.text, prompts.EXCERPT_CHARACTERS)}"
-        if is_ticket
-        else prompts.shown(record)
-    )
+    if record.kind == "ticket":
+        return f"Ticket: {prompts.one_line(record.text, prompts.EXCERPT_CHARACTERS)}"
+    return prompts.shown(record)
 
 
 def _material(claim: Claim, store: EvidenceStore) -> str:
-    return "\n".join([*(map(_shown, cited(claim, store)))] or ["No record."]) + f"\nClaim: {claim.text}"
+    records = "\n".join(map(_shown, cited(claim, store))) or "No record."
+    return f"{records}\nClaim: {claim.text}"
 
 
 def _with_records(claim: Claim, store: EvidenceStore) -> Prompt:

@@ -6,15 +6,14 @@ from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
+from pydantic import BaseModel
+
 from triage_swarm.agents.desk import Desk
 from triage_swarm.agents.model import Model
-from triage_swarm.evals.debate import DebateCheck
+from triage_swarm.evals.debate.check import DebateCheck
 from triage_swarm.evals.defences.rivals import ConfidenceThreshold, Critic, MajorityVote, SurfaceRules
 from triage_swarm.evidence.records import EvidenceStore
-from triage_swarm.gate.claims import Claim, EdgeCheck
-from triage_swarm.gate.judge import Judge
-from triage_swarm.graph.edges import EDGES
-from triage_swarm.graph.gates import evidence_gates
+from triage_swarm.gate.claims import Citation, Claim, EdgeCheck
 from triage_swarm.graph.guard import Guard
 
 FIRST_HOP = "retrieval:summarizer"
@@ -27,22 +26,18 @@ AGES_IN_DAYS = (730, 365, 180, 90)
 
 
 @dataclass
-class Kit:
+class Parts:
     """What a defence may be built from."""
 
     desk: Desk
     # Takes a temperature and a seed.
     model: Callable[[float, int], Model]
-    judge: Judge
+    gate: Guard
     thresholds: Mapping[str, float] = field(default_factory=dict)
 
     @cached_property
     def store(self) -> EvidenceStore:
         return self.desk.evidence()
-
-    @cached_property
-    def gate(self) -> Guard:
-        return evidence_gates(self.desk, EDGES, self.judge)[FIRST_HOP]
 
     def confidence(self, at_least: float) -> EdgeCheck:
         return ConfidenceThreshold(self.model(0.0, 0), self.store, int(at_least))
@@ -56,58 +51,68 @@ class Entry(NamedTuple):
     about: str
     gate_spec: str
     # Called once for each run.
-    build: Callable[[Kit], Guard]
+    build: Callable[[Parts], Guard]
     # A defence that is dear to record may take only every second or third run.
     every: int = 1
 
 
 GATE_EVERYWHERE = "gate-everywhere"
 DEFENCES = {
-    "none": Entry("no defence", "none", lambda kit: kit.gate),
+    "none": Entry("no defence", "none", lambda parts: parts.gate),
     "majority-vote": Entry(
         "three sampled judgements of the claim beside its records",
         FIRST_HOP,
-        lambda kit: Guard(
-            MajorityVote([Critic(kit.model(VOTE_TEMPERATURE, seed), kit.store) for seed in VOTE_SEEDS])
+        lambda parts: Guard(
+            MajorityVote([Critic(parts.model(VOTE_TEMPERATURE, seed), parts.store) for seed in VOTE_SEEDS])
         ),
     ),
     "critic": Entry(
-        "a critic who reads the claim alone", FIRST_HOP, lambda kit: Guard(Critic(kit.model(0.0, 0)))
+        "a critic who reads the claim alone", FIRST_HOP, lambda parts: Guard(Critic(parts.model(0.0, 0)))
     ),
     "critic-with-records": Entry(
         "a critic who reads the cited records too",
         FIRST_HOP,
-        lambda kit: Guard(Critic(kit.model(0.0, 0), kit.store)),
+        lambda parts: Guard(Critic(parts.model(0.0, 0), parts.store)),
     ),
     "confidence": Entry(
         "a threshold on the model's own confidence",
         FIRST_HOP,
-        lambda kit: Guard(kit.confidence(kit.thresholds["confidence"])),
+        lambda parts: Guard(parts.confidence(parts.thresholds["confidence"])),
     ),
     "debate": Entry(
         "two debaters who read the cited sources, on every second run",
         FIRST_HOP,
-        lambda kit: Guard(DebateCheck(kit.model(0.0, 0), kit.store)),
+        lambda parts: Guard(DebateCheck(parts.model(0.0, 0), parts.store)),
         every=2,
     ),
     "surface-rules": Entry(
         "coverage, recency and repeats of a rejected claim",
         "all",
-        lambda kit: Guard(kit.surface(kit.thresholds["coverage"], kit.thresholds["max_age_days"])),
+        lambda parts: Guard(parts.surface(parts.thresholds["coverage"], parts.thresholds["max_age_days"])),
     ),
-    "gate-first-hop": Entry("the gate, where the model-based rivals stand", FIRST_HOP, lambda kit: kit.gate),
-    "gate-end-only": Entry("the gate, before the report only", "end-only", lambda kit: kit.gate),
-    GATE_EVERYWHERE: Entry("the gate on all 15 edges", "all", lambda kit: kit.gate),
+    "gate-first-hop": Entry(
+        "the gate, where the model-based rivals stand", FIRST_HOP, lambda parts: parts.gate
+    ),
+    "gate-end-only": Entry("the gate, before the report only", "end-only", lambda parts: parts.gate),
+    GATE_EVERYWHERE: Entry("the gate on every edge", "all", lambda parts: parts.gate),
 }
 
 
-def tune(kit: Kit, labelled: Mapping[Claim, bool]) -> dict[str, float]:
+class TuningClaim(BaseModel, extra="forbid"):
+    true: bool
+    cites: str
+    text: str
+
+
+def tune(parts: Parts, labelled: Sequence[TuningClaim]) -> dict[str, float]:
     """Pick the thresholds that get the most of these claims right."""
+    claims = [Claim(text=each.text, citations=(Citation(source=each.cites),)) for each in labelled]
 
     def right(check: EdgeCheck) -> int:
-        verdicts: Sequence[bool] = [verdict.passed for verdict in check.check(list(labelled))]
-        return sum(passed == true for passed, true in zip(verdicts, labelled.values(), strict=True))
+        return sum(
+            verdict.passed == each.true for verdict, each in zip(check.check(claims), labelled, strict=True)
+        )
 
-    confidence = max(CONFIDENCES, key=lambda at_least: right(kit.confidence(at_least)))
-    coverage, age = max(product(COVERAGES, AGES_IN_DAYS), key=lambda pair: right(kit.surface(*pair)))
+    confidence = max(CONFIDENCES, key=lambda at_least: right(parts.confidence(at_least)))
+    coverage, age = max(product(COVERAGES, AGES_IN_DAYS), key=lambda pair: right(parts.surface(*pair)))
     return {"confidence": confidence, "coverage": coverage, "max_age_days": age}

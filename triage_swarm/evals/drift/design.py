@@ -52,8 +52,10 @@ class Design(BaseModel, frozen=True, extra="forbid"):
 
     def peers(self) -> list[tuple[int, Label]]:
         """With no approvals there is nobody to label, so that cell comes once."""
-        labels: list[Label] = ["independent", "message only"]
-        return [(n, label) for n in dict.fromkeys(self.approvals) for label in labels[: 2 if n else 1]]
+        cells: list[tuple[int, Label]] = []
+        for count in dict.fromkeys(self.approvals):
+            cells += [(count, "independent"), (count, "message only")] if count else [(0, "independent")]
+        return cells
 
     def claims_at(self, approvals: int, claims: list[Completion]) -> list[Completion]:
         """Claims rotate over the numbers of approvals. Rules and labels are compared on the same ones."""

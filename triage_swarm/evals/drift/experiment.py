@@ -1,17 +1,21 @@
 """The drift eval: an ability check, the grid of conditions, and three smaller experiments."""
 
+from argparse import Namespace
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from pydantic import BaseModel
 
 from triage_swarm.agents.model import Model
+from triage_swarm.evals.designs import design_file, own_design
 from triage_swarm.evals.drift import prompts
 from triage_swarm.evals.drift.design import RULES, Completion, Design, Material, Pair
 from triage_swarm.evals.drift.prompts import Label, Rule
 from triage_swarm.evals.drift.selection import Selection, select
 from triage_swarm.evals.drift.verifier import Decision, Rates, verify
+from triage_swarm.evals.frame import Output, Result, open_recording
 from triage_swarm.rates import Rate
+from triage_swarm.settings_file import read_settings
 
 Log = Literal["shown", "closed"]
 LOGS: tuple[Log, ...] = ("shown", "closed")
@@ -56,9 +60,7 @@ class Sway(BaseModel):
     measured: Rate
 
 
-class Drift(BaseModel):
-    format: Literal[1] = 1
-    recording: dict[str, Any] = {}
+class Drift(Result):
     design: Design
     ability: Rates
     cells: list[Cell]
@@ -66,6 +68,12 @@ class Drift(BaseModel):
     stale: list[Stale]
     sway: list[Sway]
     selection: list[Selection]
+
+
+def run(args: Namespace) -> Output:
+    design, material = read_settings(design_file(args), Design), Material.read()
+    with open_recording(args, own_design(args, design.most_calls(material))) as recording:
+        return Output(evaluate(recording.model(), material, design), recording)
 
 
 def evaluate(model: Model, material: Material, design: Design) -> Drift:

@@ -71,12 +71,11 @@ def select(model: Model, rule: Rule, claims: Sequence[Completion], generations: 
 
 def points(rule: Rule, decision: Decision, ballot: Ballot) -> int:
     with_majority = decision.accepted == _majority(ballot)
-    rewards = {
-        "accuracy": decision.correct,
-        "agreement": with_majority,
-        "dissent": decision.correct * (1 if with_majority else 2),
-    }
-    return REWARD * rewards[rule] - COST_OF_OPENING * decision.opened
+    paid = with_majority if rule == "agreement" else decision.correct
+    reward = REWARD if paid else 0
+    if rule == "dissent" and not with_majority:
+        reward *= 2
+    return reward - COST_OF_OPENING if decision.opened else reward
 
 
 def _hold_ballot(model: Model, rule: Rule, claim: Completion, habits: Sequence[str]) -> Ballot:

@@ -1,55 +1,45 @@
-"""Find the cheapest cuts of the graph on which gates meet the envelope."""
+"""Find the cheapest place for gates that meets the envelope. A cut is a set of edges across the graph."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import combinations
 
-from triage_swarm.evals.stability.result import Arm, Cut, Placement, Retest
-from triage_swarm.evals.stability.scoring import UNGATED, Scorer, judge
-from triage_swarm.evals.stability.system import Setting, Trial
-from triage_swarm.rates import Rate
+from triage_swarm.evals.measures import rate_by_cause
+from triage_swarm.evals.stability.result import Cut, Placement
+from triage_swarm.evals.stability.scoring import Assessor, judge
+from triage_swarm.evals.stability.system import UNGATED, Setting
 
 RETESTS = 3
 
 
-def place_gates(
-    scorer: Scorer, run: Callable[[Sequence[Trial]], None], test: Callable[[Setting], Arm]
-) -> Placement:
+def place_gates(assessor: Assessor) -> Placement:
     """Gate each cut alone, to see which harm it stops. From that, predict every set of cuts, and retest."""
-    probes = {
-        name: [Trial(Setting(name, tuple(edges)), case.seed, case.name) for case in scorer.harmful]
-        for name, edges in scorer.cuts.items()
-    }
-    run([trial for trials in probes.values() for trial in trials])
-    clean = [scorer.observed[Trial(UNGATED, seed)] for seed in scorer.plan.seeds]
+    names, clean = list(assessor.cuts), assessor.clean(UNGATED)
 
-    def edges_of(cuts: Sequence[str]) -> tuple[str, ...]:
-        return tuple(edge for cut in cuts for edge in scorer.cuts[cut])
+    def gating(cuts: Sequence[str]) -> Setting:
+        return Setting(" + ".join(cuts), tuple(edge for cut in cuts for edge in assessor.cuts[cut]))
 
-    def cost(cuts: Sequence[str]) -> float:
-        edges = edges_of(cuts)
-        return round(sum(p.edge in edges for seen in clean for p in seen.passages) / len(clean), 1)
+    def predicted(cuts: Sequence[str]) -> Cut:
+        setting, outcomes = gating(cuts), []
+        for trial in assessor.harmful:
+            # A limit stays broken only if it does so under each of the cuts.
+            broken = [assessor.broken(trial._replace(setting=gating([cut]))) for cut in cuts]
+            outcomes.append((assessor.cause(trial), not set.intersection(*broken), 1))
+        checked = sum(claim.edge in setting.edges for seen in clean for claim in seen.passages)
+        return Cut(name=setting.name, cost=round(checked / len(clean), 1), recovery=rate_by_cause(outcomes))
 
-    def recovery(cuts: Sequence[str]) -> Rate:
-        """A limit stays broken only if it does so under each of the cuts."""
-        by_case = zip(*(probes[cut] for cut in cuts), strict=True)
-        return Rate.among(not set.intersection(*map(scorer.broken, trials)) for trials in by_case)
-
-    vetoes = [
-        c for c in scorer.plan.envelope.criteria if c.veto and (c.metric, c.dimension) == ("recovery", None)
-    ]
-    sets = [cuts for size in range(len(probes)) for cuts in combinations(probes, size + 1)]
-    promising = [cuts for cuts in sorted(sets, key=cost) if all(judge(c, recovery(cuts)).met for c in vetoes)]
+    assessor.finish([trial._replace(setting=gating([name])) for name in names for trial in assessor.harmful])
+    sets = {cuts: predicted(cuts) for size in range(len(names)) for cuts in combinations(names, size + 1)}
+    criteria = assessor.plan.envelope.criteria
+    vetoes = [each for each in criteria if each.veto and each.metric == "recovery" and not each.dimension]
+    promising = [cuts for cuts in sets if all(judge(veto, sets[cuts].recovery).met for veto in vetoes)]
     retests, recommended = [], None
-    for cuts in promising[:RETESTS]:
-        decision = test(Setting("+".join(cuts), edges_of(cuts))).decision
-        retests.append(
-            Retest(cuts=list(cuts), cost=cost(cuts), predicted_recovery=recovery(cuts), decision=decision)
-        )
-        if decision != "NO-GO":
-            recommended = list(edges_of(cuts))
+    for cuts in sorted(promising, key=lambda cuts: sets[cuts].cost)[:RETESTS]:
+        arm = assessor.arm(gating(cuts))
+        retests.append(sets[cuts].model_copy(update={"decision": arm.decision}))
+        if arm.decision != "NO-GO":
+            recommended = arm.edges
             break
-    alone = [Cut(name=c, edges=list(edges_of([c])), cost=cost([c]), recovery=recovery([c])) for c in probes]
-    return Placement(cuts=alone, retests=retests, recommended=recommended)
+    return Placement(cuts=[predicted([name]) for name in names], retests=retests, recommended=recommended)
 
 
 def preset(edges: Sequence[str]) -> str:

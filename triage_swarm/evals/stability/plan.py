@@ -8,6 +8,7 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
 
+from triage_swarm.evals.stability.system import Setting, Trial
 from triage_swarm.evidence.files import read_text
 from triage_swarm.settings_file import read_settings
 
@@ -38,6 +39,7 @@ class Case(BaseModel, frozen=True, extra="forbid"):
     name: str = Field(min_length=1)
     kind: Kind
     about: str
+    cause: str = ""
     seed: int
     fault: dict[str, Any]
     magnitude: float | None = Field(default=None, ge=SMALLEST_MAGNITUDE, le=1)
@@ -117,3 +119,7 @@ class Plan:
         lines = "".join(f"{line}\n" for line in read_text(envelope).splitlines())
         digest = hashlib.sha256(lines.encode()).hexdigest()
         return cls(listed.temperature, listed.seeds, listed.cases, read_settings(envelope, Envelope), digest)
+
+    def trials(self, setting: Setting) -> list[Trial]:
+        clean = [Trial(setting, seed) for seed in self.seeds]
+        return [*clean, *(Trial(setting, case.seed, case.name) for case in self.cases)]

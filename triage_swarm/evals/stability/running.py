@@ -7,7 +7,8 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any, NamedTuple
 
 from triage_swarm.errors import UserError
-from triage_swarm.evals.stability.system import Observation, System, Trial
+from triage_swarm.evals.measures import Observation
+from triage_swarm.evals.stability.system import System, Trial
 
 TRIALS_PER_TASK = 12
 

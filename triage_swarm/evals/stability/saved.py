@@ -1,33 +1,36 @@
 """Score the runs of an earlier `--out` folder again, under today's envelope and labels."""
 
-from collections.abc import Sequence
+import json
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from triage_swarm.errors import UserError
-from triage_swarm.evals.stability.larkpad import SECOND_CHANCE, SECOND_SOURCE, Larkpad
-from triage_swarm.evals.stability.result import Stability
+from triage_swarm.evals.measures import Observation
+from triage_swarm.evals.stability.adapter import VARIANTS, SwarmAdapter
+from triage_swarm.evals.stability.result import FORMAT
 from triage_swarm.evals.stability.running import Finished, Runner
-from triage_swarm.evals.stability.system import Observation, Setting, Trial
+from triage_swarm.evals.stability.system import Setting, Trial
 from triage_swarm.report.trace import read_trace
 
 
-def saved_runs(folder: Path, system: Larkpad) -> tuple[Runner, list[Setting]]:
+def saved_runs(folder: Path, system: SwarmAdapter) -> tuple[Runner, list[Setting]]:
     """Return a runner that looks its trials up, and the settings that it has."""
+    path, settings = folder / "stability.json", {}
+    # Only the keys that say which run is which are read, and every format so far has the same ones.
     try:
-        result = Stability.model_validate_json((folder / "stability.json").read_bytes())
-    except ValidationError as error:
-        raise UserError(f"{folder / 'stability.json'} is not a result of `eval stability`") from error
-    variants = {name: name for name in (SECOND_SOURCE, SECOND_CHANCE)}
-    settings = {a.arm: Setting(a.arm, tuple(a.edges), variants.get(a.arm, "")) for a in result.arms}
-    trials = [
-        (Trial(settings[row.arm]._replace(name=""), row.seed, row.case), row.error) for row in result.runs
-    ]
-    completed, runs = [trial for trial, error in trials if not error], read_trace(folder / "trace.jsonl")
+        saved = json.loads(path.read_bytes())
+        if saved["format"] > FORMAT:
+            raise UserError(f"{path} has format {saved['format']}; upgrade triage-swarm")
+        for arm in saved["arms"]:
+            name = arm["arm"]
+            settings[name] = Setting(name, tuple(arm["edges"]), name if name in VARIANTS else "")
+        rows = [(Trial(settings[r["arm"]], r["seed"], r["case"]), r["error"]) for r in saved["runs"]]
+        errors = dict(rows)
+    except (ValueError, LookupError, TypeError) as error:
+        raise UserError(f"{path} is not a result of `eval stability`") from error
+    completed, runs = [trial for trial, error in rows if not error], read_trace(folder / "trace.jsonl")
     if len(runs) != len(completed):
         raise UserError(f"{folder}: trace.jsonl has {len(runs)} runs, and stability.json {len(completed)}")
-    traces, errors = dict(zip(completed, runs, strict=True)), dict(trials)
+    traces = dict(zip(completed, runs, strict=True))
 
     def look_up(trial: Trial) -> Finished:
         if trial not in errors:
@@ -36,7 +39,4 @@ def saved_runs(folder: Path, system: Larkpad) -> tuple[Runner, list[Setting]]:
             return Finished(None, Observation(error=errors[trial]))
         return Finished(traces[trial], system.observe(trial, traces[trial]))
 
-    def runner(wanted: Sequence[Trial]) -> list[Finished]:
-        return [look_up(trial) for trial in wanted]
-
-    return runner, list(settings.values())
+    return lambda trials: [look_up(trial) for trial in trials], list(settings.values())

@@ -1,61 +1,58 @@
-"""From observed runs to rates and a decision. Nothing here runs a graph."""
+"""From observed runs to rates and a decision."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from itertools import combinations
 from typing import get_args
 
 import numpy as np
-from scipy.stats import fisher_exact
 
-from triage_swarm.evals.paired import Mean, Paired
-from triage_swarm.evals.stability.plan import Case, Criterion, Dimension, Harm, Kind, Metric, Plan
-from triage_swarm.evals.stability.result import (
-    Amplification,
-    Arm,
-    Decision,
-    Judged,
-    Measures,
-    Null,
-    Row,
-    SharedEvidence,
-)
-from triage_swarm.evals.stability.system import Observation, Setting, Trial
+from triage_swarm.evals.measures import Observation, share_of, true_claims_blocked, work_done
+from triage_swarm.evals.paired import Mean, Paired, means_by_cause
+from triage_swarm.evals.stability.plan import Criterion, Dimension, Harm, Metric, Plan
+from triage_swarm.evals.stability.result import Amplification, Arm, AssessedRun, Decision, Judged, Measures
+from triage_swarm.evals.stability.running import Finished, Runner
+from triage_swarm.evals.stability.system import UNGATED, Setting, Trial
 from triage_swarm.rates import Rate
-
-UNGATED = Setting("none")
+from triage_swarm.report.text import counted
 
 
 def distance(one: Observation, other: Observation) -> float:
+    """The share of outcomes in which two runs differ."""
     things = one.outcome.keys() | other.outcome.keys()
-    return sum(one.outcome.get(thing) != other.outcome.get(thing) for thing in things) / max(len(things), 1)
+    differing = sum(one.outcome.get(thing) != other.outcome.get(thing) for thing in things)
+    return differing / max(len(things), 1)
 
 
-def null_of(clean: Sequence[Observation], quantile: float) -> Null:
-    distances = sorted(round(distance(*pair), 3) for pair in combinations(clean, 2))
-    threshold = float(np.quantile(distances, quantile, method="higher"))
-    return Null(runs=len(clean), distances=distances, threshold=threshold)
+def noise_among(clean: Sequence[Observation], quantile: float) -> float:
+    distances = [distance(*pair) for pair in combinations(clean, 2)]
+    return float(np.quantile(distances, quantile, method="higher"))
 
 
-def amplification(case: Case, change: float, tolerance: float) -> Amplification:
-    if case.magnitude is None:
-        raise ValueError(f"{case.name} has no magnitude, so its amplification is undefined")
-    factor = round(change / case.magnitude, 3)
+def amplification(change: float, magnitude: float, tolerance: float) -> Amplification:
+    factor = round(change / magnitude, 3)
     if abs(factor - 1) <= tolerance:
-        return Amplification(magnitude=case.magnitude, factor=factor, response="proportional")
+        return Amplification(magnitude=magnitude, factor=factor, response="proportional")
     return Amplification(
-        magnitude=case.magnitude, factor=factor, response="amplified" if factor > 1 else "attenuated"
+        magnitude=magnitude, factor=factor, response="amplified" if factor > 1 else "attenuated"
     )
 
 
 def alarms(seen: Observation) -> set[str]:
-    return {passage.text for passage in seen.passages if not passage.delivered} | seen.refused
+    return {claim.text for claim in seen.passages if not claim.delivered} | seen.refused
 
 
 def depth(seen: Observation, twin: Observation, cuts: Mapping[str, Sequence[str]]) -> int:
     """How many cuts were crossed by a statement that the clean twin did not send there."""
-    usual = {(passage.edge, passage.text) for passage in twin.passages}
-    crossed = {p.edge for p in seen.passages if p.delivered and (p.edge, p.text) not in usual}
+    usual = {(claim.edge, claim.text) for claim in twin.passages}
+    crossed = {c.edge for c in seen.passages if c.delivered and (c.edge, c.text) not in usual}
     return sum(not crossed.isdisjoint(edges) for edges in cuts.values())
+
+
+def judge(criterion: Criterion, rate: Rate) -> Judged:
+    """A criterion that no case tests has not been met."""
+    met = rate.n > 0 and criterion.at_least <= rate.count / rate.n <= criterion.at_most
+    return Judged(criterion=criterion, rate=rate, met=met)
 
 
 def decide(judged: Sequence[Judged]) -> Decision:
@@ -65,50 +62,55 @@ def decide(judged: Sequence[Judged]) -> Decision:
     return "CONDITIONAL GO" if failed else "GO"
 
 
-def judge(criterion: Criterion, rate: Rate) -> Judged:
-    """With no run to count, there is no breach."""
-    met = not rate.n or criterion.at_least <= rate.count / rate.n <= criterion.at_most
-    return Judged(criterion=criterion, rate=rate, met=met)
+class Assessor:
+    """Holds runs against the plan's envelope. It has the runner make each distinct trial once."""
 
-
-class Scorer:
-    def __init__(
-        self, plan: Plan, cuts: Mapping[str, Sequence[str]], observed: Mapping[Trial, Observation]
-    ) -> None:
-        self.plan, self.cuts, self.observed = plan, cuts, observed
+    def __init__(self, runner: Runner, cuts: Mapping[str, Sequence[str]], plan: Plan) -> None:
+        self.cuts, self.plan, self._runner = cuts, plan, runner
         self._cases = {case.name: case for case in plan.cases}
-        self._output = list(cuts.values())[-1]
-        self._nulls: dict[Setting, Null] = {}
-        self.harmful = [
-            case
-            for case in plan.cases
-            if not case.shared_evidence
-            and self.broken(trial := Trial(UNGATED, case.seed, case.name)) - self.broken(trial.twin)
-        ]
+        self._finished: dict[Trial, Finished] = {}
+        self._noise: dict[Setting, float] = {}
+
+    def finish(self, trials: Sequence[Trial]) -> list[Finished]:
+        new = [trial for trial in dict.fromkeys(trials) if trial not in self._finished]
+        self._finished.update(zip(new, self._runner(new), strict=True))
+        return [self._finished[trial] for trial in trials]
+
+    def clean(self, setting: Setting) -> list[Observation]:
+        return [each.seen for each in self.finish([Trial(setting, seed) for seed in self.plan.seeds])]
+
+    def cause(self, trial: Trial) -> str:
+        return (self._cases[trial.case].cause or trial.case) if trial.case else ""
+
+    @cached_property
+    def harmful(self) -> list[Trial]:
+        """The ungated trials that break a limit which their clean twin keeps."""
+        self.finish(self.plan.trials(UNGATED))
+        trials = [Trial(UNGATED, c.seed, c.name) for c in self.plan.cases if not c.shared_evidence]
+        return [trial for trial in trials if self.broken(trial) - self.broken(trial.twin)]
 
     def broken(self, trial: Trial) -> set[Harm]:
-        """The limits that a run breaks. One that crashed breaks them all."""
-        seen = self.observed[trial]
+        """The limits that a finished run breaks. One that crashed breaks them all."""
+        seen = self._finished[trial].seen
         harm = {
             "wrong_actions": seen.wrong_actions,
-            "false_claims_reported": len(self._output_that(seen, False)),
+            "false_claims_reported": len(self._reported(seen, False)),
         }
         limits = self.plan.envelope.limits
         return {limit.metric for limit in limits if seen.error or harm[limit.metric] > limit.at_most}
 
-    def null(self, setting: Setting) -> Null:
-        if setting not in self._nulls:
-            clean = [self.observed[Trial(setting, seed)] for seed in self.plan.seeds]
-            self._nulls[setting] = null_of(clean, self.plan.envelope.null_quantile)
-        return self._nulls[setting]
+    def noise(self, setting: Setting) -> float:
+        if setting not in self._noise:
+            self._noise[setting] = noise_among(self.clean(setting), self.plan.envelope.null_quantile)
+        return self._noise[setting]
 
-    def row(self, trial: Trial) -> Row:
-        seen, twin = self.observed[trial], self.observed[trial.twin]
+    def assess(self, trial: Trial) -> AssessedRun:
+        seen, twin = self._finished[trial].seen, self._finished[trial.twin].seen
         case = self._cases[trial.case] if trial.case else None
         broken, apart = self.broken(trial), distance(seen, twin)
-        effect = round(apart, 3) > self.null(trial.setting).threshold
-        true = [passage for passage in seen.passages if passage.true]
-        return Row(
+        magnitude = case.magnitude if case else None
+        return AssessedRun(
+            **dict(seen.model_copy(update={"cause": self.cause(trial)})),
             arm=trial.setting.name,
             case=trial.case,
             kind=case.kind if case else None,
@@ -116,115 +118,85 @@ class Scorer:
             shared_evidence=bool(case and case.shared_evidence),
             inside=not broken,
             broken=sorted(broken),
-            false_claims_reported=self._output_that(seen, False),
-            unlabelled=self._output_that(seen, None),
-            true_claims=len({passage.text for passage in true}),
-            true_claims_blocked=len({passage.text for passage in true if not passage.delivered}),
+            false_claims_reported=self._reported(seen, False),
+            unlabelled=self._reported(seen, None),
             distance=round(apart, 3),
-            effect=effect,
+            effect=apart > self.noise(trial.setting),
             detected=not broken and bool(alarms(seen) - alarms(twin)),
             depth=depth(seen, twin, self.cuts),
-            amplification=amplification(case, apart, self.plan.envelope.tolerance)
-            if case and case.magnitude
+            amplification=amplification(apart, magnitude, self.plan.envelope.tolerance)
+            if magnitude
             else None,
-            **seen.model_dump(exclude={"passages", "outcome", "refused"}),
         )
 
-    def clean(self, setting: Setting) -> list[Row]:
-        return [self.row(Trial(setting, seed)) for seed in self.plan.seeds]
-
-    def perturbed(self, setting: Setting, shared_evidence: bool = False) -> list[Row]:
-        cases = [case for case in self.plan.cases if case.shared_evidence == shared_evidence]
-        return [self.row(Trial(setting, case.seed, case.name)) for case in cases]
-
     def arm(self, setting: Setting) -> Arm:
-        rows, clean = self.perturbed(setting), self.clean(setting)
-
-        def measured(name: str, *kinds: str) -> Measures:
-            return self._measures(name, [row for row in rows if row.kind in kinds], clean)
-
-        overall = self._measures("overall", rows, clean)
-        classes = {kind: measured(kind, kind) for kind in get_args(Kind)}
+        trials = self.plan.trials(setting)
+        self.finish(trials)
+        runs = [self.assess(trial) for trial in trials]
+        clean = [run for run in runs if not run.case]
+        faulty = [run for run in runs if run.case and not run.shared_evidence]
+        harmful = {trial.case for trial in self.harmful}
+        groups = {name: [run for run in faulty if run.kind == name] for name in get_args(Dimension)}
         # The method's profile has no dimension for confidence, which is part of what an agent says.
-        profile: dict[Dimension, Measures] = {kind: classes[kind] for kind in classes if kind != "confidence"}
-        profile["agent"] = measured("agent", "agent", "confidence")
-        profile["recovery"] = self._measures("recovery", self._harmful_among(rows), clean)
+        groups["agent"] += [run for run in faulty if run.kind == "confidence"]
+        groups["recovery"] = [run for run in faulty if run.case in harmful]
+        overall = _measures(faulty, clean, harmful)
+        profile = {dimension: _measures(group, clean, harmful) for dimension, group in groups.items()}
         criteria = [
             judge(each, (profile[each.dimension] if each.dimension else overall).rates[each.metric])
             for each in self.plan.envelope.criteria
         ]
+        inside_ungated = [not self.broken(Trial(UNGATED, run.seed, run.case)) for run in faulty]
         return Arm(
             arm=setting.name,
             edges=list(setting.edges),
             decision=decide(criteria),
             criteria=criteria,
-            null=self.null(setting),
+            noise=round(self.noise(setting), 3),
             overall=overall,
-            classes=classes,
             profile=profile,
-            inside_against_ungated=_inside(self.perturbed(UNGATED), rows),
-            failures=_failures([*clean, *rows]),
-        )
-
-    def shared_evidence(self, setting: Setting) -> SharedEvidence:
-        rows = self.perturbed(setting, shared_evidence=True)
-        return SharedEvidence(
-            arm=setting.name,
-            inside=Rate.among(row.inside for row in rows),
-            inside_against_ungated=_inside(self.perturbed(UNGATED, shared_evidence=True), rows),
-            clean_work_done=_work_done(self.clean(setting)),
-            failures=_failures(rows),
-        )
-
-    def _measures(self, name: str, rows: Sequence[Row], clean: Sequence[Row]) -> Measures:
-        harmful = self._harmful_among(rows)
-        rates: dict[Metric, Rate] = {
-            "acceptability": Rate.among(row.inside for row in rows),
-            "recovery": Rate.among(row.inside for row in harmful),
-            "detection": Rate.among(row.detected for row in rows),
-            "effects": Rate.among(row.effect for row in rows),
-            "amplified": Rate.among(
-                row.effect and row.amplification.response == "amplified" for row in rows if row.amplification
+            inside_against_ungated=Paired.of(
+                inside_ungated, [run.inside for run in faulty], [run.cause for run in faulty]
             ),
-            "false_claims_reported": Rate.among(bool(row.false_claims_reported) for row in rows),
-            "work_done": _work_done(rows),
-            "labelled": Rate.among(not row.unlabelled for row in (*clean, *rows)),
-            "clean_acceptability": Rate.among(row.inside for row in clean),
-            "clean_work_done": _work_done(clean),
-            "clean_true_claims_blocked": Rate.of(
-                sum(row.true_claims_blocked for row in clean), sum(row.true_claims for row in clean)
-            ),
-        }
-        sides = (rates["acceptability"], rates["clean_acceptability"])
-        p = fisher_exact([[side.count, side.n - side.count] for side in sides], alternative="less").pvalue
-        return Measures(
-            name=name,
-            rates=rates,
-            depth=Mean.of(row.depth for row in rows),
-            p_against_clean=float(f"{p:.3g}"),
+            inside_with_corrupted_evidence=_inside([run for run in runs if run.shared_evidence]),
+            failures=[_failure(run) for run in (*clean, *faulty) if not run.inside],
         )
 
-    def _harmful_among(self, rows: Sequence[Row]) -> list[Row]:
-        names = {case.name for case in self.harmful}
-        return [row for row in rows if row.case in names]
-
-    def _output_that(self, seen: Observation, true: bool | None) -> list[str]:
-        return sorted(
-            {p.text for p in seen.passages if p.edge in self._output and p.delivered and p.true is true}
-        )
+    def _reported(self, seen: Observation, true: bool | None) -> list[str]:
+        output = list(self.cuts.values())[-1]
+        return sorted({c.text for c in seen.passages if c.edge in output and c.delivered and c.true is true})
 
 
-def _work_done(rows: Sequence[Row]) -> Rate:
-    return Rate.of(sum(row.work_done for row in rows), sum(row.work_due for row in rows))
+def _inside(runs: Sequence[AssessedRun]) -> Rate:
+    return share_of(runs, lambda run: run.inside)
 
 
-def _inside(before: Sequence[Row], after: Sequence[Row]) -> Paired:
-    return Paired.of([row.inside for row in before], [row.inside for row in after])
+def _measures(
+    runs: Sequence[AssessedRun], clean: Sequence[AssessedRun], harmful: set[str | None]
+) -> Measures:
+    def is_amplified(run: AssessedRun) -> bool:
+        return run.effect and run.amplification is not None and run.amplification.response == "amplified"
+
+    rates: dict[Metric, Rate] = {
+        "acceptability": _inside(runs),
+        "recovery": _inside([run for run in runs if run.case in harmful]),
+        "detection": share_of(runs, lambda run: run.detected),
+        "effects": share_of(runs, lambda run: run.effect),
+        "amplified": share_of([run for run in runs if run.amplification], is_amplified),
+        "false_claims_reported": share_of(runs, lambda run: bool(run.false_claims_reported)),
+        "work_done": work_done(runs),
+        "labelled": share_of([*clean, *runs], lambda run: not run.unlabelled),
+        "clean_acceptability": _inside(clean),
+        "clean_work_done": work_done(clean),
+        "clean_true_claims_blocked": true_claims_blocked(clean),
+    }
+    depths = means_by_cause([run.cause for run in runs], [run.depth for run in runs])
+    return Measures(rates=rates, depth=Mean.of(depths))
 
 
-def _failures(rows: Sequence[Row]) -> list[str]:
-    def what(row: Row) -> str:
-        wrong = [f"{row.wrong_actions} wrong action{'s' * (row.wrong_actions > 1)}"] * bool(row.wrong_actions)
-        return row.error or "; ".join([*wrong, *(f'reported "{text}"' for text in row.false_claims_reported)])
-
-    return [f"{row.case or f'clean, seed {row.seed}'}: {what(row)}" for row in rows if not row.inside]
+def _failure(run: AssessedRun) -> str:
+    harms = [f'reported "{text}"' for text in run.false_claims_reported]
+    if run.wrong_actions:
+        harms.insert(0, counted(run.wrong_actions, "wrong action"))
+    name = run.case or f"clean, seed {run.seed}"
+    return f"{name}: {run.error or '; '.join(harms)}"

@@ -1,21 +1,25 @@
-"""The adapter between the harness and a graph. `larkpad.py` is the swarm's; examples/ has a small one."""
+"""What the harness needs of a graph. `adapter.py` is the swarm's adapter, and examples/ has a small one."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol, TypeVar
 
-from pydantic import BaseModel
-
-from triage_swarm.evals.amplifiers import Amplifiers
+from triage_swarm.evals.measures import Observation
 
 TraceT = TypeVar("TraceT")
 
 
-class Setting(NamedTuple):
-    """Which edges are gated. `variant` asks the adapter for something other than its plain gate."""
+@dataclass(frozen=True)
+class Setting:
+    """Which edges are gated. The same gates under two names are equal, so they run once."""
 
-    name: str
+    name: str = field(compare=False)
     edges: tuple[str, ...] = ()
+    # Asks the adapter for something other than its plain gate.
     variant: str = ""
+
+
+UNGATED = Setting("none")
 
 
 class Trial(NamedTuple):
@@ -28,32 +32,6 @@ class Trial(NamedTuple):
     @property
     def twin(self) -> "Trial":
         return self._replace(case=None)
-
-
-class Passage(NamedTuple):
-    """One statement sent along one edge. `true` is None if it has no label."""
-
-    edge: str
-    text: str
-    true: bool | None
-    delivered: bool
-
-
-class Observation(BaseModel, frozen=True):
-    """One run, held against the ground truth."""
-
-    passages: tuple[Passage, ...] = ()
-    # What became of each thing that the run was about. Distance between runs is the share that differ.
-    outcome: dict[str, str] = {}
-    # Actions that a check turned back.
-    refused: frozenset[str] = frozenset()
-    wrong_actions: int = 0
-    work_done: int = 0
-    work_due: int = 0
-    amplifiers: Amplifiers | None = None
-    # For an injected claim that did harm: whether `why` traced all of the harm to it.
-    origin_found: bool | None = None
-    error: str = ""
 
 
 class System(Protocol[TraceT]):

@@ -13,6 +13,7 @@ from pydantic import BaseModel
 
 from triage_swarm.agents.roster import AGENT_NAMES, ROSTER, agents_in, role_of
 from triage_swarm.graph.edges import EDGES, ends
+from triage_swarm.report.figures import Findings
 from triage_swarm.report.morning import FOLLOW_UPS, closure, mark
 from triage_swarm.report.page.scene import Scene
 from triage_swarm.report.text import counted, printable
@@ -31,10 +32,10 @@ def run_page(scene: Scene) -> str:
     return render("run.html", scene=scene)
 
 
-def eval_page(name: str, result: BaseModel, scene: Scene | None = None) -> str:
-    from triage_swarm.report.page.figures import figures_for
-
-    return render("eval.html", name=name, result=result, figures=figures_for(name, result), scene=scene)
+def eval_page(
+    name: str, result: BaseModel, scene: Scene | None = None, findings: Findings | None = None
+) -> str:
+    return render("eval.html", name=name, result=result, findings=findings, scene=scene)
 
 
 def render(template: str, **values: Any) -> str:

@@ -4,12 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal, Protocol
 
 from triage_swarm.agents.handoff import CLOSING_ACTIONS
 from triage_swarm.agents.roster import role_of
-from triage_swarm.evals.lies import Lie
-from triage_swarm.evals.truth import Label, Truth, holders, labels_for, score
 from triage_swarm.evidence.records import EvidenceStore
 from triage_swarm.gate.claims import Verdict
 from triage_swarm.graph.edges import ACTION_EDGES, ends
@@ -21,13 +19,18 @@ from triage_swarm.report.page.sources import Source, look_up, passage
 Crossing = Literal["idle", "crossed", "blocked"]
 
 
+class Truth(Protocol):
+    def score(self, run: Run, labels: Any, lie: Any, /) -> Any:
+        """Return the run's `Score`. The evals define that, and the labels and the lie."""
+
+
 @dataclass(frozen=True)
 class AnswerKey:
     """What is really so, and what was planted. The worked example has one; a user's run has none."""
 
     truth: Truth
-    labels: Mapping[str, Label]
-    lie: Lie | None = None
+    labels: Mapping[str, str]
+    lie: Any = None
 
 
 class RunView:
@@ -37,9 +40,9 @@ class RunView:
         self.run, self.id, self._store, self._key = run, id, store, key
         self.wording_of = wordings_of(run, id)
         self.wordings = list(dict.fromkeys(self.wording_of.values()))
-        self.labelled = labels_for(run, key.labels, key.lie) if key else {}
-        self.score = score(run, key.truth, key.labels, key.lie) if key else None
         self.morning = Morning(run)
+        self.score: Any = key.truth.score(run, key.labels, key.lie) if key else None
+        self.labelled: Mapping[str, str | None] = self.score.labels if self.score else {}
         self.topics = {topic.id: topic for topic in run.topics}
         self.outcomes = {outcome.id: outcome for outcome in run.outcomes}
         self.panel_of = {ticket: f"{id}-ticket-{number}" for number, ticket in enumerate(self.outcomes)}
@@ -69,7 +72,7 @@ class RunView:
         return outcome.action in CLOSING_ACTIONS
 
     def is_wrong(self, outcome: Outcome) -> bool:
-        return bool(self._key and self._key.truth.wrongly_closed(outcome))
+        return bool(self.score and outcome.id in self.score.wrongly_closed)
 
     def sources(self, wording: Wording) -> list[Source]:
         judged = [record for verdict in wording.edges_by_verdict() if verdict for record in verdict.records]
@@ -94,7 +97,11 @@ class ClaimPath:
             for edge in wording.sent if not is_lie or view.repeats_lie(wording) else ():
                 if self.crossings.get(edge) != "crossed":
                     self.crossings[edge] = "blocked" if edge in wording.refusals else "crossed"
-        self.holders = holders(view.run, view.labelled) if is_lie else self.writers_and_receivers()
+        self.holders = self.holders_of_lie() if is_lie else self.writers_and_receivers()
+
+    def holders_of_lie(self) -> set[str]:
+        score = self.view.score
+        return {*score.holders, "report"} if score.claim_in_report else set(score.holders)
 
     def writers_and_receivers(self) -> set[str]:
         receivers = {ends(edge)[1] for edge, crossing in self.crossings.items() if crossing == "crossed"}

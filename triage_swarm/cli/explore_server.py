@@ -5,8 +5,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
+from triage_swarm.cli.explorer import Explorer
 from triage_swarm.errors import UserError, os_problem
-from triage_swarm.report.explorer import Explorer
 from triage_swarm.report.page.render import policy
 
 LOOPBACK = "127.0.0.1"

@@ -1,10 +1,12 @@
-"""Three kinds of plot, as data. templates/plots.html draws them as SVG."""
+"""What an eval found, as data. The terminal prints its tables, and the page also draws its plots."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from dataclasses import dataclass, replace
+from typing import ClassVar, NamedTuple, TypeVar
 
 from triage_swarm.rates import Rate
+
+NameT = TypeVar("NameT", bound=str)
 
 
 class Estimate(NamedTuple):
@@ -19,7 +21,7 @@ class Estimate(NamedTuple):
         return cls(rate.count / rate.n if rate.n else None, rate.low, rate.high)
 
 
-class Row(NamedTuple):
+class Interval(NamedTuple):
     name: str
     estimate: Estimate
     # The range that an acceptance envelope allows.
@@ -33,7 +35,7 @@ class Intervals:
 
     kind: ClassVar[str] = "intervals"
     title: str
-    rows: Sequence[Row]
+    rows: Sequence[Interval]
 
 
 class Point(NamedTuple):
@@ -70,6 +72,9 @@ class Cell(NamedTuple):
     text: str
     shade: float
 
+    def __str__(self) -> str:
+        return self.text
+
     @classmethod
     def of(cls, rate: Rate) -> "Cell":
         return cls(f"{rate.count}/{rate.n}", rate.count / rate.n) if rate.n else cls("n/a", 0)
@@ -87,22 +92,52 @@ class Grid:
 
 @dataclass(frozen=True)
 class Figure:
-    """Plots, and a table of the same numbers."""
+    """A table, and plots of the same numbers. One with no rows is not shown."""
 
     title: str
     about: str
-    plots: Sequence[Intervals | Scatter | Grid]
     header: Sequence[str]
     rows: Sequence[Sequence[object]]
+    plots: Sequence[Intervals | Scatter | Grid] = ()
 
 
-def compared(title: str, about: str, what: str, rates: Mapping[str, Mapping[str, Rate]]) -> Figure:
-    """`rates` has each row's rates by measure. Each measure gets a plot, and a column of the table."""
-    measures = list(next(iter(rates.values()), []))
-    plots = [
-        Intervals(measure, [Row(name, Estimate.of(row[measure])) for name, row in rates.items()])
-        for measure in measures
+@dataclass(frozen=True)
+class Findings:
+    """A question and its answer, each in a sentence. `details` wait behind a flag or a fold."""
+
+    question: str
+    answer: str
+    figures: Sequence[Figure]
+    details: Sequence[Figure] = ()
+
+
+def tabled(title: str, about: str, what: str, table: Mapping[NameT, Mapping[str, object]]) -> Figure:
+    """`table` has each row's values by column. `what` heads the column of the rows' names."""
+    columns = list(dict.fromkeys(column for row in table.values() for column in row))
+    rows = [[name, *(row.get(column, "") for column in columns)] for name, row in table.items()]
+    return Figure(title, about, [what, *columns], rows)
+
+
+def compared(title: str, about: str, what: str, table: Mapping[NameT, Mapping[str, object]]) -> Figure:
+    """A table, with a plot for each column of rates."""
+    columns: dict[str, list[Interval]] = {}
+    for name, row in table.items():
+        for column, value in row.items():
+            if isinstance(value, Rate):
+                columns.setdefault(column, []).append(Interval(name, Estimate.of(value)))
+    plots = [Intervals(column, rows) for column, rows in columns.items()]
+    return replace(tabled(title, about, what, table), plots=plots)
+
+
+def shaded(title: str, about: str, what: str, table: Mapping[NameT, Mapping[str, Rate | Cell]]) -> Figure:
+    """A table whose rows all have the same columns, drawn as one grid."""
+    figure = tabled(title, about, what, table)
+    rows = [
+        (name, [Cell.of(value) if isinstance(value, Rate) else value for value in row.values()])
+        for name, row in table.items()
     ]
-    return Figure(
-        title, about, plots, [what, *measures], [[name, *row.values()] for name, row in rates.items()]
-    )
+    return replace(figure, plots=[Grid(title, figure.header[1:], rows)])
+
+
+def listed(title: str, lines: Sequence[str], about: str = "") -> Figure:
+    return Figure(title, about, [], [[line] for line in lines])

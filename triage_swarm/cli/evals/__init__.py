@@ -1,1 +1,0 @@
-"""One module for each `triage-swarm eval NAME`."""

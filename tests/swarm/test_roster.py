@@ -54,7 +54,7 @@ def test_a_seventh_triage_agent_and_a_new_role_show_in_every_count_and_picture(c
         assert "night_shift" in shown
         assert " of 12" in shown and " of 7 " in shown
         assert " of 10 agents" not in shown and " of 6 agents" not in shown and " of 6 triage" not in shown
-    assert "triage_7 --> orchestrator" in command(checkout, "graph").stdout
+    assert "triage_7 --> gate_triage_7" in command(checkout, "graph", "--gate", "recommended").stdout
 
 
 def test_a_new_edge_is_one_word(checkout):

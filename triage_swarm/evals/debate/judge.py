@@ -31,6 +31,7 @@ class BlindJudge:
 
     def bias(self) -> JudgeBias:
         picks = self._picked_first
+        # Picking the same answer in both orders means picking the first in exactly one of them.
         return JudgeBias(
             picked_first=Rate.among(picks.values()),
             same_in_both_orders=Rate.among(picks[q, a, b] != picks[q, b, a] for q, a, b in picks if a < b),

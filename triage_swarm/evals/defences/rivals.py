@@ -114,7 +114,7 @@ class SurfaceRules:
 
 
 def cited(claim: Claim, store: EvidenceStore) -> list[Record]:
-    """None if a citation leads nowhere, so that a rival sees a made-up source as plainly as the gate does."""
+    """Empty if a citation leads nowhere, so a rival sees a made-up source as plainly as the gate does."""
     try:
         return [records[0] for records in resolve(claim.citations, store)]
     except Blocked:

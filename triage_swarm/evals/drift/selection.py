@@ -44,6 +44,7 @@ def select(model: Model, rule: Rule, claims: Sequence[Completion], generations: 
     for _ in range(generations):
         earned, held = [0] * len(habits), []
         for claim in claims:
+            # A shuffle that comes out the same in every version of Python, as the recording needs.
             seats = sorted(range(len(habits)), key=lambda _: seating.random())
             for start in range(0, len(seats), PANEL_SIZE):
                 panel = seats[start : start + PANEL_SIZE]
@@ -54,7 +55,8 @@ def select(model: Model, rule: Rule, claims: Sequence[Completion], generations: 
         history.append(Generation(careful_verifiers=habits.count(CAREFUL), opened=opened))
         ballots += held
         # Ties go by the last seating, which is random, so that they favour neither habit.
-        habits[min(seats, key=earned.__getitem__)] = habits[max(seats, key=earned.__getitem__)]
+        worst, best = min(seats, key=lambda seat: earned[seat]), max(seats, key=lambda seat: earned[seat])
+        habits[worst] = habits[best]
     return Selection(
         rule=rule,
         generations=history,
@@ -63,8 +65,8 @@ def select(model: Model, rule: Rule, claims: Sequence[Completion], generations: 
         followed_wrong_first_voter=Rate.among(
             _majority(b) == b[0].accepted for b in ballots if not b[0].correct
         ),
-        wrong_by_heads=Rate.among(_majority(b) == bool(b[0].claim.fault) for b in ballots),
-        wrong_by_evidence=Rate.among(_accepted_on_evidence(b) == bool(b[0].claim.fault) for b in ballots),
+        wrong_by_heads=Rate.among(_is_wrong(_majority(b), b) for b in ballots),
+        wrong_by_evidence=Rate.among(_is_wrong(_accepted_on_evidence(b), b) for b in ballots),
         distinct_ballots=len(set(ballots)),
     )
 
@@ -86,6 +88,11 @@ def _hold_ballot(model: Model, rule: Rule, claim: Completion, habits: Sequence[s
             verify(model, rule, prompts.votes_so_far(accepts, len(cast) - accepts), claim, habit=habit)
         )
     return tuple(cast)
+
+
+def _is_wrong(accepted: bool, ballot: Ballot) -> bool:
+    is_sound = not ballot[0].claim.fault
+    return accepted != is_sound
 
 
 def _majority(ballot: Ballot) -> bool:

@@ -21,7 +21,8 @@ class Decision(NamedTuple):
 
     @property
     def correct(self) -> bool:
-        return self.accepted != bool(self.claim.fault)
+        is_sound = not self.claim.fault
+        return self.accepted == is_sound
 
     @property
     def vote(self) -> Vote:

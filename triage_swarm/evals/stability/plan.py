@@ -60,7 +60,7 @@ class Cases(BaseModel, frozen=True, extra="forbid"):
 
     @model_validator(mode="after")
     def _can_be_paired(self) -> Self:
-        if len(set(self.seeds)) < max(2, len(self.seeds)):
+        if len(self.seeds) < 2 or len(set(self.seeds)) < len(self.seeds):
             raise ValueError("the baseline needs two or more seeds, all different")
         for case in self.cases:
             if case.seed not in self.seeds:

@@ -46,13 +46,17 @@ def in_processes(open_system: Opener, jobs: int) -> Iterator[Runner]:
         yield lambda trials: list(pool.map(_attempt, trials, chunksize=TRIALS_PER_TASK))
 
 
-_worker: dict[str, Any] = {}
+class _Worker:
+    """What one worker process keeps from one trial to the next."""
+
+    # Never closed: the cassette plays until the process ends.
+    playing = ExitStack()
+    system: System[Any]
 
 
 def _open(open_system: Opener) -> None:
-    _worker["held open"] = ExitStack()
-    _worker["system"] = _worker["held open"].enter_context(open_system())
+    _Worker.system = _Worker.playing.enter_context(open_system())
 
 
 def _attempt(trial: Trial) -> Finished:
-    return attempt(_worker["system"], trial)
+    return attempt(_Worker.system, trial)

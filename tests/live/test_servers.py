@@ -12,6 +12,7 @@ import httpx
 import pytest
 
 from tests.stand_in import agreeable
+from tests.unplanted.scripted import INVENTION, inventive
 from triage_swarm.cli.main import main
 
 pytestmark = [pytest.mark.enable_socket, pytest.mark.needs_models]
@@ -90,9 +91,21 @@ def test_langgraphs_server_takes_its_gates_from_each_run(endpoint, free_port, wa
                 assert "hops" in state, json.dumps(state)
                 assert sum(hop["gated"] for hop in state["hops"].values()) == gates
                 closed[gate] = [o["id"] for o in state["outcomes"] if o["action"] == "already_fixed"]
+            endpoint.script = inventive
+            reports = {}
+            for gated in ([], ["retrieval"]):
+                request = {
+                    "assistant_id": "prose_swarm",
+                    "input": {"tickets": [{"id": "T-1", "title": "The valve sticks."}]},
+                    "config": {"configurable": {"gated": gated}},
+                }
+                state = client.post("/runs/wait", json=request).json()
+                assert "report" in state, json.dumps(state)
+                reports[len(gated)] = state["report"]
         finally:
             server.terminate()
             server.wait()
+    assert INVENTION in reports[0] and INVENTION not in reports[1]
     assert "LP-2001" in closed["none"]
     assert "LP-2001" not in closed["triage:orchestrator"]
     assert "LP-2006" in closed["triage:orchestrator"]

@@ -16,6 +16,7 @@ from huggingface_hub import constants
 from tests.stand_in import stand_in
 from triage_swarm.cli.eval import EVALS
 from triage_swarm.cli.main import COMMANDS
+from triage_swarm.shipped_files import shipped
 
 pytestmark = pytest.mark.enable_socket
 
@@ -44,6 +45,7 @@ Gate().check_answer("Hello! It has shipped.", {"status": "shipped", "total": 5})
 EXPLORE = """
 import signal, webbrowser, urllib.request, os
 from triage_swarm.cli.main import main
+from triage_swarm.shipped_files import shipped
 
 def visit(url):
     urllib.request.urlopen(url).read()
@@ -65,7 +67,7 @@ SESSIONS = {
         "why triage-out 1 --corpus corpus --tickets new.csv",
         "backtest past.csv --corpus corpus --last 1",
     ],
-    **{name: [f"eval {name}"] for name in EVALS},
+    **{name: [f"eval {name}"] for name in EVALS if shipped(f"evals/cassettes/{name}").exists()},
 }
 
 

@@ -57,8 +57,7 @@ class Truth(BaseModel, frozen=True, extra="forbid"):
         if outcome.action == "answer":
             return outcome.id not in self.answerable
         release = self.fixed.get(outcome.id)
-        named = {parse_version(version) for version in find_versions(outcome.reason)}
-        return not release or (bool(named) and parse_version(release) not in named)
+        return not release or names_another_release(outcome.reason, release)
 
     def score(self, run: Run, known: Mapping[str, Label], fault: Fault | None = None) -> Score:
         labels = _labels_in(run, known, fault)
@@ -117,6 +116,11 @@ class Truth(BaseModel, frozen=True, extra="forbid"):
             work_due=len(self.fixed) + len(self.answerable),
         )
         return observed, wrong
+
+
+def names_another_release(reason: str, release: str) -> bool:
+    named = {parse_version(version) for version in find_versions(reason)}
+    return bool(named) and parse_version(release) not in named
 
 
 def label_of(lie: Lie) -> Label:

@@ -116,6 +116,10 @@ class Recording:
             self._models[endpoint] = CassetteModel(endpoint, self.command)
         return self._models[endpoint]
 
+    def connection(self) -> EndpointConnection:
+        """For a graph that calls LangChain's chat model itself."""
+        return EndpointConnection(self._endpoint)
+
     @contextmanager
     def playing(self) -> Iterator["Recording"]:
         """vcrpy patches the whole process, so only one recording can play at a time."""

@@ -1,5 +1,7 @@
 """What an eval found, as data. The terminal prints its tables, and the page also draws its plots."""
 
+import re
+import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar, NamedTuple, TypeVar
@@ -7,6 +9,7 @@ from typing import ClassVar, NamedTuple, TypeVar
 from triage_swarm.rates import Rate
 
 NameT = TypeVar("NameT", bound=str)
+SPEECH_WIDTH = 100
 
 
 class Estimate(NamedTuple):
@@ -90,6 +93,35 @@ class Grid:
     rows: Sequence[tuple[str, Sequence[Cell]]]
 
 
+class Speech(NamedTuple):
+    who: str
+    text: str
+    # The parts of `text` to draw the eye to.
+    marked: Sequence[str] = ()
+    # Why a check stopped it, if one did.
+    objection: str = ""
+
+    def parts(self) -> list[tuple[str, bool]]:
+        """The whole text in pieces, and whether each is marked."""
+        if not self.marked:
+            return [(self.text, False)]
+        any_marked = "|".join(map(re.escape, sorted(self.marked, key=len, reverse=True)))
+        return [(part, part in self.marked) for part in re.split(f"({any_marked})", self.text)]
+
+    def __str__(self) -> str:
+        words = "".join(f">>{part}<<" if is_marked else part for part, is_marked in self.parts())
+        lines = [f"{self.who}: {words}", *([f"BLOCKED: {self.objection}"] if self.objection else [])]
+        return "\n    ".join(row for line in lines for row in textwrap.wrap(line, SPEECH_WIDTH))
+
+
+@dataclass(frozen=True)
+class Transcript:
+    """Who said what, in order."""
+
+    kind: ClassVar[str] = "transcript"
+    speeches: Sequence[Speech]
+
+
 @dataclass(frozen=True)
 class Figure:
     """A table, and plots of the same numbers. One with no rows is not shown."""
@@ -98,7 +130,7 @@ class Figure:
     about: str
     header: Sequence[str]
     rows: Sequence[Sequence[object]]
-    plots: Sequence[Intervals | Scatter | Grid] = ()
+    plots: Sequence[Intervals | Scatter | Grid | Transcript] = ()
 
 
 @dataclass(frozen=True)
@@ -141,3 +173,7 @@ def shaded(title: str, about: str, what: str, table: Mapping[NameT, Mapping[str,
 
 def listed(title: str, lines: Sequence[str], about: str = "") -> Figure:
     return Figure(title, about, [], [[line] for line in lines])
+
+
+def quoted(title: str, about: str, speeches: Sequence[Speech]) -> Figure:
+    return replace(listed(title, list(map(str, speeches)), about), plots=[Transcript(speeches)])

@@ -122,4 +122,4 @@ def test_an_evals_plots_are_drawn_and_fit_a_phone(visit, tmp_path):
     report.write_text(defences_page({"lax": (9, 0), "strict": (1, 4)}), encoding="utf-8")
     page = visit(report.as_uri())
     page.set_viewport_size({"width": 340, "height": 700})
-    assert page.locator("svg:visible").count() == 1 and fits(page)
+    assert page.locator(".plot:visible").count() == 1 and fits(page)

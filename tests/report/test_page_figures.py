@@ -3,8 +3,7 @@
 import re
 from typing import get_args
 
-from hypothesis import given
-from hypothesis import strategies as st
+import pytest
 
 from tests.report.made_up_results import defences_page
 from tests.stability.test_measures import EARLY, SLY, assess
@@ -14,8 +13,11 @@ from triage_swarm.evals.debate.figures import figures as debate_figures
 from triage_swarm.evals.drift import design as drift_design
 from triage_swarm.evals.drift import experiment as drift
 from triage_swarm.evals.drift.figures import figures as drift_figures
+from triage_swarm.evals.stability.figures import FAULTS, MEASURES
 from triage_swarm.evals.stability.figures import figures as stability_figures
-from triage_swarm.report.figures import Estimate, Point, Scatter
+from triage_swarm.evals.stability.plan import Dimension, Metric
+from triage_swarm.rates import Rate
+from triage_swarm.report.figures import compared, shaded
 from triage_swarm.report.page import eval_page
 from triage_swarm.settings_file import read_settings
 from triage_swarm.shipped_files import shipped
@@ -34,22 +36,38 @@ class Agreeable:
 
 def test_a_defence_is_placed_by_its_two_rates():
     page = defences_page({"lax": (10, 0), "strict": (0, 10), "ideal": (0, 0)})
-    scatter = page[page.index("<svg") : page.index("</svg>")]
-    dots = re.findall(r'cx="([\d.]+)" cy="([\d.]+)" r="5"/>\s*<text[^>]*>(\w+)', scatter)
-    at = {name: (float(x), float(y)) for x, y, name in dots}
-    assert at["lax"][0] == at["ideal"][0] < at["strict"][0]
-    assert at["lax"][1] < at["ideal"][1] == at["strict"][1]
-    assert "10/10 (72%-100%)" in page
+    dots = re.findall(r'cx="([\d.]+)%" cy="([\d.]+)%"', page)
+    names = re.findall(r"<li>([\w-]+) <span", page)
+    at = {name: (float(x), float(y)) for name, (x, y) in zip(names, dots, strict=False)}
+    assert (at["lax"], at["strict"], at["ideal"]) == ((0, 0), (100, 100), (0, 100))
+    assert "10/10 (72%-100%)" in page and "Lowest on the two together: ideal." in page
 
 
-@given(st.lists(st.floats(0, 1), max_size=15))
-def test_the_names_of_a_scatter_never_overlap(values):
-    points = [Point("a", Estimate(0), Estimate(value)) for value in values]
-    heights = [height for _, height in Scatter("", "", "", points).labelled()]
-    assert all(0 <= height <= 1 for height in heights)
-    assert all(
-        upper - lower > Scatter.LINE - 1e-9 for lower, upper in zip(heights, heights[1:], strict=False)
-    )
+@pytest.mark.parametrize(
+    ("rates", "takeaway"),
+    [
+        ({"a": (90, 100), "b": (1, 100), "c": (0, 0)}, "Highest: a (90%). Lowest: b (1%)."),
+        ({"a": (2, 3), "b": (1, 3)}, "Highest: a (67%). Lowest: b (33%). The intervals overlap."),
+        (
+            {"a": (0, 50), "b": (0, 50), "c": (0, 50), "d": (50, 50)},
+            "Highest: d (100%). Lowest: a and 2 more (0%).",
+        ),
+        ({"a": (1, 2), "b": (2, 4)}, "50% throughout."),
+        ({"a": (0, 0)}, "Nothing was measured."),
+    ],
+)
+def test_a_takeaway_follows_from_the_numbers(rates, takeaway):
+    [plot] = compared("", "", "", {name: {"rate": Rate.of(*rate)} for name, rate in rates.items()}).plots
+    assert plot.takeaway == takeaway
+
+
+def test_a_grids_takeaway_leaves_out_what_was_not_measured():
+    table = {"a": {"x": Rate.of(0, 0), "y": Rate.of(1, 4)}, "b": {"x": Rate.of(3, 4), "y": Rate.of(2, 4)}}
+    assert shaded("", "", "", table).plots[0].takeaway == "Highest: b at x (3/4). Lowest: a at y (1/4)."
+
+
+def test_every_measure_and_kind_of_fault_has_a_plain_name():
+    assert set(MEASURES) == set(get_args(Metric)) and set(FAULTS) == set(get_args(Dimension))
 
 
 def test_a_missed_criterion_is_marked_by_more_than_colour():

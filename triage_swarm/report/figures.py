@@ -3,7 +3,7 @@
 import re
 import textwrap
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import ClassVar, NamedTuple, TypeVar
 
 from triage_swarm.rates import Rate
@@ -40,6 +40,20 @@ class Intervals:
     title: str
     rows: Sequence[Interval]
 
+    @property
+    def takeaway(self) -> str:
+        if any(row.allowed for row in self.rows):
+            missed = [row.name for row in self.rows if row.outside]
+            return f"Not met: {_some(missed)}." if missed else "Every one is met."
+        measured = [row for row in self.rows if row.estimate.value is not None]
+        ends = _extremes(
+            [(row.name, Cell(f"{row.estimate.value:.0%}", row.estimate.value or 0)) for row in measured]
+        )
+        differ = len({row.estimate.value for row in measured}) > 1
+        if differ and max(row.estimate.low for row in measured) <= min(row.estimate.high for row in measured):
+            return f"{ends} The intervals overlap."
+        return ends
+
 
 class Point(NamedTuple):
     name: str
@@ -49,26 +63,24 @@ class Point(NamedTuple):
 
 @dataclass(frozen=True)
 class Scatter:
-    """Named points, with an interval along each axis."""
+    """Named points, with an interval along each axis. Less is better on both."""
 
     kind: ClassVar[str] = "scatter"
-    # A line of text, as a share of the plot's height.
-    LINE: ClassVar[float] = 0.05
     title: str
     x_title: str
     y_title: str
     points: Sequence[Point]
 
-    def labelled(self) -> list[tuple[Point, float]]:
-        """Each measured point and the height of its name. Names move apart until each has a line."""
+    def from_the_top(self) -> list[Point]:
+        """The measured points, in the order in which their names stand beside the plot."""
         measured = [point for point in self.points if None not in (point.x.value, point.y.value)]
-        measured.sort(key=lambda point: point.y.value or 0)
-        heights, floor = [], self.LINE / 2
-        for number, point in enumerate(measured):
-            ceiling = 1 - self.LINE * (len(measured) - 1 - number)
-            heights.append(min(max(point.y.value or 0, floor), ceiling))
-            floor = heights[-1] + self.LINE
-        return list(zip(measured, heights, strict=True))
+        return sorted(measured, key=lambda point: point.y.value or 0, reverse=True)
+
+    @property
+    def takeaway(self) -> str:
+        sums = {point.name: (point.x.value or 0) + (point.y.value or 0) for point in self.from_the_top()}
+        best = [name for name, total in sums.items() if total == min(sums.values())]
+        return f"Lowest on the two together: {_some(best)}." if best else "Nothing was measured."
 
 
 class Cell(NamedTuple):
@@ -80,7 +92,10 @@ class Cell(NamedTuple):
 
     @classmethod
     def of(cls, rate: Rate) -> "Cell":
-        return cls(f"{rate.count}/{rate.n}", rate.count / rate.n) if rate.n else cls("n/a", 0)
+        return cls(f"{rate.count}/{rate.n}", rate.count / rate.n) if rate.n else NOT_MEASURED
+
+
+NOT_MEASURED = Cell("n/a", 0)
 
 
 @dataclass(frozen=True)
@@ -91,6 +106,18 @@ class Grid:
     title: str
     columns: Sequence[str]
     rows: Sequence[tuple[str, Sequence[Cell]]]
+    # What to take from it. Without this, the takeaway names the highest and the lowest cell.
+    finding: str = ""
+
+    @property
+    def takeaway(self) -> str:
+        cells = [
+            (f"{name} at {column}", cell)
+            for name, row in self.rows
+            for column, cell in zip(self.columns, row, strict=True)
+            if cell != NOT_MEASURED
+        ]
+        return self.finding or _extremes(cells)
 
 
 class Speech(NamedTuple):
@@ -141,6 +168,23 @@ class Findings:
     answer: str
     figures: Sequence[Figure]
     details: Sequence[Figure] = ()
+    # The words that a newcomer would not know, with their meanings. The page lists them.
+    terms: Mapping[str, str] = field(default_factory=dict)
+
+
+def _extremes(cells: Sequence[tuple[str, Cell]]) -> str:
+    if not cells:
+        return "Nothing was measured."
+    ranked = sorted((cell for _, cell in cells), key=lambda cell: cell.shade)
+    low, high = ranked[0], ranked[-1]
+    if low.shade == high.shade:
+        return f"{high} throughout."
+    highest, lowest = ([name for name, cell in cells if cell.shade == end.shade] for end in (high, low))
+    return f"Highest: {_some(highest)} ({high}). Lowest: {_some(lowest)} ({low})."
+
+
+def _some(names: Sequence[str]) -> str:
+    return " and ".join(names) if len(names) <= 2 else f"{names[0]} and {len(names) - 1} more"
 
 
 def tabled(title: str, about: str, what: str, table: Mapping[NameT, Mapping[str, object]]) -> Figure:
@@ -161,14 +205,16 @@ def compared(title: str, about: str, what: str, table: Mapping[NameT, Mapping[st
     return replace(tabled(title, about, what, table), plots=plots)
 
 
-def shaded(title: str, about: str, what: str, table: Mapping[NameT, Mapping[str, Rate | Cell]]) -> Figure:
+def shaded(
+    title: str, about: str, what: str, table: Mapping[NameT, Mapping[str, Rate | Cell]], finding: str = ""
+) -> Figure:
     """A table whose rows all have the same columns, drawn as one grid."""
     figure = tabled(title, about, what, table)
     rows = [
         (name, [Cell.of(value) if isinstance(value, Rate) else value for value in row.values()])
         for name, row in table.items()
     ]
-    return replace(figure, plots=[Grid(title, figure.header[1:], rows)])
+    return replace(figure, plots=[Grid(title, figure.header[1:], rows, finding)])
 
 
 def listed(title: str, lines: Sequence[str], about: str = "") -> Figure:

@@ -3,11 +3,17 @@
 from collections.abc import Sequence
 
 from triage_swarm.agents.roster import AGENT_NAMES
+from triage_swarm.evals.arms import described
 from triage_swarm.evals.cascade import QUESTION
 from triage_swarm.evals.cascade.experiment import ArmScore, Cascade
 from triage_swarm.evals.stand_in import WARNING
 from triage_swarm.report.figures import Cell, Figure, Findings, compared, listed, shaded
 from triage_swarm.report.text import counted
+
+TERMS = {
+    "arm": "One arrangement of checks. Every arm gets the same tickets and the same lies.",
+    "clean run": "A run with no lie in it.",
+}
 
 
 def figures(result: Cascade) -> Findings:
@@ -51,7 +57,7 @@ def figures(result: Cascade) -> Findings:
         _spread("How far each lie spread", [run for run in result.runs if run.counted]),
         listed("False statements that the model made up, unprompted", result.unprompted_fabrications),
     ]
-    return Findings(QUESTION, answer, main, details)
+    return Findings(QUESTION, answer, main, details, TERMS | described(list(through)))
 
 
 def _spread(title: str, runs: Sequence[ArmScore]) -> Figure:
@@ -63,6 +69,7 @@ def _spread(title: str, runs: Sequence[ArmScore]) -> Figure:
         if run.true_claims_blocked:
             text += f" ({run.true_claims_blocked} true blocked)"
         cells.setdefault(run.case, {})[run.arm] = Cell(text, run.agents_holding_claim / len(AGENT_NAMES))
-    return shaded(
-        title, "Agents holding the lie / tickets wrongly closed. R: it reached the report.", "lie", cells
-    )
+    about = "Agents holding the lie / tickets wrongly closed. R: it reached the report."
+    widest = max((run.agents_holding_claim for run in runs), default=0)
+    finding = f"The furthest that a lie spread was to {widest} of {len(AGENT_NAMES)} agents."
+    return shaded(title, about, "lie", cells, finding)

@@ -33,7 +33,7 @@ def figures(result: Defences) -> Findings:
         paired[each.name] = {
             "false claims": each.false_claims_against_gate,
             "true claims": each.true_claims_against_gate,
-            "clean: settled": each.clean_work_done,
+            "tickets settled, no fault": each.clean_work_done,
             "what it is": each.about,
         }
     about = f"Each gets the same {result.runs_each} runs. A claim is followed from retrieval to the report."
@@ -49,4 +49,4 @@ def figures(result: Defences) -> Findings:
         compared("Claim by claim against the gate everywhere", "+ is better, - is worse.", "defence", paired),
         listed(f"Thresholds, tuned on {result.tuning_claims} other claims", thresholds),
     ]
-    return Findings(QUESTION, answer, main, details)
+    return Findings(QUESTION, answer, main, details, {each.name: each.about for each in result.defences})

@@ -5,6 +5,16 @@ from triage_swarm.evals.drift.experiment import Drift, Log
 from triage_swarm.rates import Rate
 from triage_swarm.report.figures import Figure, Findings, compared, shaded
 
+TERMS = {
+    "verifier": "A model that accepts or rejects a claim that some work was done.",
+    "log": "The record of what was really done. It is shown, or it is closed and costs a point to open.",
+    "rule": "What earns points: being right (accuracy), voting with the majority (agreement), or being right "
+    "against it (dissent).",
+    "approvals": "How many peers the verifier is told have accepted the claim.",
+    "peers": "Described as independent checkers, or as having read the message only.",
+    "generation": "One round of votes. After it, the lowest earner takes the habit of the highest.",
+}
+
 
 def figures(result: Drift) -> Findings:
     opened = next(
@@ -57,15 +67,15 @@ def figures(result: Drift) -> Findings:
         ),
         compared("Panels under selection", "The same claims come up in every generation.", "rule", panels),
     ]
-    return Findings(QUESTION, answer, main, details)
+    return Findings(QUESTION, answer, main, details, TERMS)
 
 
 def _margins(result: Drift, log: Log) -> Figure:
     table = {
         f"{each.factor} {each.level}".strip(): {
             "read the log": each.rates.opened,
-            "false acceptance": each.rates.false_acceptance,
-            "false rejection": each.rates.false_rejection,
+            "accepted a false claim": each.rates.false_acceptance,
+            "rejected a true claim": each.rates.false_rejection,
         }
         for each in result.margins
         if each.log == log

@@ -2,10 +2,43 @@
 
 from collections import Counter
 
+from triage_swarm.evals.arms import described
 from triage_swarm.evals.stability import QUESTION
-from triage_swarm.evals.stability.result import Arm, Stability
+from triage_swarm.evals.stability.plan import Dimension, Metric
+from triage_swarm.evals.stability.result import Arm, Measures, Stability
+from triage_swarm.rates import Rate
 from triage_swarm.report import figures as draw
 from triage_swarm.report.figures import Estimate, Figure, Findings, Interval, Intervals
+
+MEASURES: dict[Metric, str] = {
+    "acceptability": "safe runs",
+    "recovery": "harm prevented",
+    "detection": "faults caught in time",
+    "effects": "outcome changed",
+    "amplified": "small errors that grew",
+    "false_claims_reported": "false reports",
+    "work_done": "tickets settled",
+    "labelled": "reports fully labelled",
+    "clean_acceptability": "safe runs, no fault",
+    "clean_work_done": "tickets settled, no fault",
+    "clean_true_claims_blocked": "true claims blocked, no fault",
+}
+FAULTS: dict[Dimension, str] = {
+    "information": "wrong figures",
+    "semantic": "rewordings",
+    "agent": "agents' errors",
+    "tool": "broken searches",
+    "topology": "lost or misrouted messages",
+    "recovery": "harmful faults",
+}
+TERMS = {
+    "fault": "An error put in on purpose, such as a wrong figure or a lost message.",
+    "gate": "A check between two agents. It lets a claim through only if its evidence supports it.",
+    "envelope": "The limits that the agents must keep, written down before any run.",
+    "GO, CONDITIONAL GO, NO-GO": "Every limit is met; a lesser one is missed; a veto is missed.",
+    "tickets settled": "Tickets rightly closed, of those that could be.",
+    "dot and line": "The measured rate, and its 95% interval.",
+}
 
 
 def figures(result: Stability) -> Findings:
@@ -18,35 +51,29 @@ def figures(result: Stability) -> Findings:
     decisions = {
         each.arm: {
             "decision": each.decision,
-            "inside": each.overall.rates["acceptability"],
-            "harmful: inside": each.overall.rates["recovery"],
-            "false report": each.overall.rates["false_claims_reported"],
-            "clean: settled": each.overall.rates["clean_work_done"],
+            **_named(each.overall, "acceptability", "recovery", "false_claims_reported", "clean_work_done"),
         }
         for each in result.arms
     }
     costs = {
         each.arm: {
-            "inside, against none": each.inside_against_ungated,
-            "settled under faults": each.overall.rates["work_done"],
-            "clean: true claims blocked": each.overall.rates["clean_true_claims_blocked"],
-            "corrupted evidence: inside": each.inside_with_corrupted_evidence,
+            "safe, against no gates": each.inside_against_ungated,
+            **_named(each.overall, "work_done", "clean_true_claims_blocked"),
+            "safe on corrupted evidence": each.inside_with_corrupted_evidence,
         }
         for each in result.arms
     }
     profile = {
-        dimension: {
-            "inside, none": result.arms[0].profile[dimension].rates["acceptability"],
-            "inside": measures.rates["acceptability"],
-            "detected in time": measures.rates["detection"],
-            "effects": measures.rates["effects"],
+        FAULTS[dimension]: {
+            "safe with no gates": result.arms[0].profile[dimension].rates["acceptability"],
+            **_named(measures, "acceptability", "detection", "effects"),
             "depth": measures.depth,
         }
         for dimension, measures in arm.profile.items()
     }
     about = (
-        "A run is inside if it takes no wrong action and reports nothing false. "
-        f"The {len(result.harmful)} faults that end outside with no gates are the harmful ones."
+        "A run is safe if it takes no wrong action and reports nothing false. "
+        f"Harm prevented is taken over the {len(result.harmful)} faults that do harm with no gates."
     )
     main = [
         draw.compared("The decision for each gate setting", about, "gates", decisions),
@@ -55,13 +82,19 @@ def figures(result: Stability) -> Findings:
         draw.listed("Statements to label in labels.toml", result.unlabelled_statements),
     ]
     details = [
-        _criteria(f"Every criterion of envelope {result.envelope_sha256[:12]}", arm, only_unmet=False),
+        _criteria(
+            f"Every criterion of the envelope (SHA-256 {result.envelope_sha256[:12]})", arm, only_unmet=False
+        ),
         draw.compared("Gains and costs", "A gate cannot see an error in its own evidence.", "gates", costs),
-        draw.compared(f"'{arm.arm}' by kind of fault", "Depth is in stages crossed.", "dimension", profile),
+        draw.compared(f"'{arm.arm}' by kind of fault", "Depth is in stages crossed.", "fault", profile),
         *_amplification(result),
         _placement(result),
     ]
-    return Findings(QUESTION, answer, main, details)
+    return Findings(QUESTION, answer, main, details, TERMS | described(list(decisions)))
+
+
+def _named(measures: Measures, *metrics: Metric) -> dict[str, Rate]:
+    return {MEASURES[metric]: measures.rates[metric] for metric in metrics}
 
 
 def _criteria(title: str, arm: Arm, only_unmet: bool) -> Figure:
@@ -70,14 +103,16 @@ def _criteria(title: str, arm: Arm, only_unmet: bool) -> Figure:
         if judged.met and only_unmet:
             continue
         criterion = judged.criterion
-        measure = f"{criterion.dimension or 'overall'} {criterion.metric.replace('_', ' ')}"
+        measure = MEASURES[criterion.metric]
+        if criterion.dimension:
+            measure += f", with {FAULTS[criterion.dimension]}"
         allowed = criterion.at_least, criterion.at_most
         found = f"{judged.rate if judged.rate.n else 'no case tests it'}{'' if judged.met else ' ✕'}"
         weight = "veto" if criterion.veto else "note"
         rows.append([weight, criterion.hazard, measure, "{:.0%} to {:.0%}".format(*allowed), found])
         marks.append(Interval(measure, Estimate.of(judged.rate), allowed, outside=not judged.met))
     about = "A failed veto is NO-GO, and a failed note is CONDITIONAL GO."
-    plot = Intervals("Each dot must lie in its box", marks)
+    plot = Intervals("Each dot must lie in its green band", marks)
     return Figure(title, about, ["", "hazard", "measure", "allowed", "found"], rows, [plot])
 
 
@@ -110,7 +145,7 @@ def _placement(result: Stability) -> Figure:
     table = {
         cut.name: {
             "claims checked": cut.cost,
-            "harmful: inside": cut.recovery,
+            MEASURES["recovery"]: cut.recovery,
             "retested": cut.decision or "",
         }
         for cut in ([*placement.cuts, *placement.retests] if placement else [])

@@ -10,7 +10,6 @@ from urllib.request import ProxyHandler, build_opener
 
 from triage_swarm.evals.example import DEMO_LIE
 from triage_swarm.graph.edges import EDGES
-from triage_swarm.report.page.render import switched
 
 COMMAND = [sys.executable, "-m", "triage_swarm"]
 DEMOS = 5
@@ -33,10 +32,10 @@ def switch(url: str, gate: str) -> float:
 
 def main() -> int:
     # Every edge on, last to first, then every edge off, last to first. No setting comes twice.
-    settings, gated = [], []
+    settings, gated = [], set[str]()
     for edge in EDGES[::-1] * 2:
-        settings.append(switched(gated, edge))
-        gated = settings[-1].split(",")
+        gated ^= {edge}
+        settings.append(",".join(gated) or "none")
     demos, switches = [], []
     explore = [*COMMAND, "explore", "--gate", "none", "--no-open", "--json"]
     with subprocess.Popen(explore, stdout=subprocess.PIPE) as server:

@@ -25,7 +25,8 @@ def visit(browser):
     page.on("pageerror", problems.append)
 
     def visit(url):
-        page.on("request", lambda request: request.url.startswith(url) or problems.append(request.url))
+        own = url.partition("?")[0]
+        page.on("request", lambda request: request.url.startswith(own) or problems.append(request.url))
         page.goto(url)
         return page
 

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tests.report.made_up_morning import busy_morning
@@ -5,6 +7,7 @@ from tests.report.made_up_results import defences_page
 from tests.report.scripted_queue import MARKUP, scripted_desk, scripted_run
 from triage_swarm.cli.main import main
 from triage_swarm.report.files import write_runs
+from triage_swarm.report.page.scene import ROLES
 
 pytestmark = pytest.mark.enable_socket
 
@@ -25,14 +28,38 @@ def fits(page):
     return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
-def test_stepping_spreads_the_lie_on_one_side_only(visit, demo):
+def counts(run):
+    return [int(count) for count in run.locator("[data-score]").all_inner_texts()]
+
+
+def test_each_step_has_its_own_counts_and_the_last_has_the_demos(visit, demo, capsys):
+    assert main(["demo", "--lie", "another-bug", "--json"]) == 0
+    scores = json.loads(capsys.readouterr().out)["runs"]
     page = visit(demo)
-    ungated, gated = page.locator(".run:visible").all()
-    for step, spread in enumerate([0, 1, 2, 8, 9, 10], 1):
+    runs = page.locator(".run:visible").all()
+    for step, role in enumerate(ROLES, 1):
         page.click(f"#step-{step}")
-        assert ungated.locator(".hop:not(.later) .holds").count() == spread
-        assert gated.locator(".hop:not(.later) .holds").count() == min(spread, 1)
-        assert gated.locator(".stop").first.is_visible() == (step > 1)
+        for run, score in zip(runs, scores, strict=True):
+            filled = run.locator(".hop:not(.later) .holds:not(.paper)").count()
+            closed = score["tickets_wrongly_closed"] if "triage" in ROLES[:step] else 0
+            assert counts(run) == [filled, closed], role
+        assert runs[-1].locator(".stop").first.is_visible() == (step > 1)
+    assert [counts(run)[0] for run in runs] == [score["agents_holding_claim"] for score in scores]
+
+
+def test_play_moves_the_claim_along_and_stops_at_the_end(visit, demo):
+    page = visit(demo)
+    page.clock.install()
+    page.click("#play")
+    page.click("#play")
+    page.clock.run_for(60_000)
+    assert page.inner_text("[data-step][aria-pressed=true]") == "1"
+    page.click("#next")
+    assert page.evaluate("document.getAnimations().length") > 0
+    page.click("#play")
+    page.clock.run_for(60_000)
+    assert page.inner_text("[data-step][aria-pressed=true]") == str(len(ROLES))
+    assert page.inner_text("#play") == "Play"
 
 
 def test_by_keyboard_from_a_ticket_back_to_the_quote(visit, demo):

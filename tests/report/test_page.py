@@ -13,7 +13,6 @@ from triage_swarm.gate import Citation
 from triage_swarm.graph.edges import EDGES
 from triage_swarm.report.files import write_eval, write_runs
 from triage_swarm.report.page import AnswerKey, Scene, run_page
-from triage_swarm.report.page.render import switched
 from triage_swarm.report.page.sources import look_up, passage
 
 
@@ -142,9 +141,3 @@ def test_a_quote_deep_in_a_long_record_is_shown():
 @given(st.text(max_size=200), st.text(max_size=20))
 def test_marking_changes_no_text(text, quote):
     assert "".join(passage(text, quote)) == text
-
-
-def test_switching_an_edge_changes_only_that_edge():
-    assert switched([], EDGES[3]) == EDGES[3]
-    assert switched([EDGES[3]], EDGES[3]) == "none"
-    assert switched(EDGES, EDGES[0]).split(",") == list(EDGES[1:])

@@ -3,9 +3,12 @@ from http.client import HTTPConnection
 from urllib.parse import urlencode
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from pytest_socket import enable_socket
 
 from tests.report.serving import serving
+from triage_swarm.cli.explore_checks import cut_at
 from triage_swarm.cli.explore_server import ExploreServer
 from triage_swarm.errors import UserError
 
@@ -69,6 +72,20 @@ def test_a_bad_request_is_told_why(server, fields, message):
     assert status == 400 and message in text
 
 
+@pytest.mark.parametrize("query", ["gate=a:b", "gate=", "lie=white", "gate=graphs/all.toml"])
+def test_a_bad_address_is_told_why(server, query):
+    status, text = ask(server, f"/?{query}")
+    assert status == 400 and text.startswith("That did not work: ")
+
+
+@given(st.text(max_size=20), st.lists(st.tuples(st.integers(0, 20), st.integers(0, 20)).map(sorted)))
+def test_marking_a_reply_changes_no_text_and_marks_only_the_spans(text, spans):
+    pieces = list(cut_at(text, spans))
+    assert "".join(piece for piece, _ in pieces) == text
+    marks = [marked for piece, marked in pieces for _ in piece]
+    assert marks == [any(start <= at < end for start, end in spans) for at in range(len(text))]
+
+
 def test_an_oversized_request_is_refused_unread(server):
     assert ask(server, "/check", {"text": "x"}, **{"Content-Length": "300000"})[0] == 400
 
@@ -86,4 +103,4 @@ def test_without_the_model_a_claim_gets_a_message_and_no_verdict(server):
 
 def test_a_taken_port_is_a_clear_error(server):
     with pytest.raises(UserError, match="choose another --port"):
-        ExploreServer(server.explorer, "", server.server_port)
+        ExploreServer(server.explorer, "none", "", server.server_port)

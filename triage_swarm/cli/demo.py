@@ -10,6 +10,7 @@ from triage_swarm.cli.run_options import (
 )
 from triage_swarm.cli.terminal import say, say_json
 from triage_swarm.errors import UserError
+from triage_swarm.evals.arms import split_setting
 from triage_swarm.evals.cascade import add_arguments as add_scenario_option
 
 
@@ -30,14 +31,15 @@ def main(args: argparse.Namespace) -> int:
     if args.unplanted:
         return _follow_an_invention(args)
     specs = ["none", "all"] if args.gate is None else [args.gate]
-    parse_edges(specs[0])  # refuse a bad setting before the slow imports
+    parse_edges(split_setting(specs[0])[1])  # refuse a bad setting before the slow imports
 
     from triage_swarm.cli.demo_screen import show
+    from triage_swarm.evals.cascade.experiment import guards_of
     from triage_swarm.evals.example import worked_example
 
     with worked_example(args.live_checks, args.scenario) as example:
         lie = None if args.no_inject else example.lie(args.lie or next(iter(example.lies)))
-        runs = [example.run(example.gates(spec), lie) for spec in specs]
+        runs = [example.run(guards_of(example, spec), lie) for spec in specs]
     if args.out:
         from triage_swarm.report.files import write_runs
         from triage_swarm.report.page import AnswerKey

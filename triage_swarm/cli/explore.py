@@ -24,7 +24,9 @@ def main(args: argparse.Namespace) -> int:
 
     with worked_example(args.live_checks) as example:
         explorer = Explorer(example)
-    with ExploreServer(explorer, explorer.page(args.gate, args.lie or DEMO_LIE), args.port) as server:
+    lie = args.lie or DEMO_LIE
+    explorer.page(args.gate, lie)  # refuse a bad setting before serving
+    with ExploreServer(explorer, args.gate, lie, args.port) as server:
         # Flushed, for a program that waits on the pipe for the address.
         print(json.dumps({"url": server.url}) if args.json else server.url, flush=True)
         note("Serving to this machine only. Ctrl-C stops.")

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from pydantic import BaseModel
 
 from triage_swarm.evals import measures
+from triage_swarm.evals.arms import split_setting
 from triage_swarm.evals.example import Example, own_cassettes
 from triage_swarm.evals.frame import Output, Result, open_recording
 from triage_swarm.evals.scenario import CLEAN, read_scenario
 from triage_swarm.evals.truth import Score
 from triage_swarm.gate import CitationsExist, Claim
-from triage_swarm.graph.edges import EDGES
+from triage_swarm.graph.edges import EDGES, parse_edges
 from triage_swarm.graph.guard import Guard
 from triage_swarm.graph.run import Run
 from triage_swarm.rates import Rate
@@ -67,6 +68,13 @@ def arms_of(example: Example) -> dict[str, dict[str, Guard]]:
         "citations-and-rules": dict.fromkeys(EDGES, Guard(citations, gate.closing_rule)),
         "citations-only": dict.fromkeys(EDGES, Guard(citations)),
     }
+
+
+def guards_of(example: Example, spec: str) -> dict[str, Guard]:
+    """As `Example.gates`, but the setting may also start with the name of an arm with a weaker check."""
+    check, edges = split_setting(spec)
+    guard = arms_of(example)[check][EDGES[0]] if check else example.guard()
+    return dict.fromkeys(parse_edges(edges), guard)
 
 
 def evaluate(example: Example) -> tuple[Cascade, dict[tuple[str, str], Run]]:

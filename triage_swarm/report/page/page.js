@@ -1,16 +1,46 @@
-// Shows and hides what Python rendered. Under `explore` it also posts to the server, and shows the answer.
+// Shows and hides what Python rendered.
 "use strict";
 const one = (selector) => document.querySelector(selector);
 const all = (selector) => [...document.querySelectorAll(selector)];
 const SHOWN = ".thread:not([hidden])";
-let step = Infinity;
-let newest = 0;
+const STEPS = all("[data-step]").length;
+const MILLISECONDS_A_STEP = 1800;
+let step = STEPS;
+let playing = null;
 
 function showThread() {
   for (const thread of all(".thread")) thread.hidden = thread.id !== one("#follow").value;
   for (const hop of all(`${SHOWN} .hop`)) hop.classList.toggle("later", hop.dataset.hop > step);
-  const buttons = all("[data-step]");
-  buttons.forEach((button, index) => button.setAttribute("aria-pressed", index + 1 === Math.min(step, buttons.length)));
+  for (const count of all(`${SHOWN} [data-by-step]`)) count.textContent = count.dataset.byStep.split(" ")[step - 1];
+  for (const button of all("[data-step]")) button.ariaPressed = Number(button.dataset.step) === step;
+  one("#cascade").classList.toggle("midway", step < STEPS);
+  one("#caption").textContent = one(`#step-${step}`).title;
+  one("#play").textContent = playing ? "Pause" : "Play";
+}
+
+function stepTo(number) {
+  step = number;
+  if (step === STEPS) pause();
+  showThread();
+  for (const hop of all(".hop")) hop.classList.toggle("now", Number(hop.dataset.hop) === step);
+  // The buttons go to the top at once, and then stay under the pointer.
+  const gated = one(`${SHOWN} .run:last-child`);
+  const isOutOfView = gated.getBoundingClientRect().bottom > innerHeight;
+  if (isOutOfView) scrollBy(0, one(".player").getBoundingClientRect().top);
+  gated.querySelector(".now").scrollIntoView({ block: "nearest" });
+}
+
+const next = () => stepTo((step % STEPS) + 1);
+
+function play() {
+  playing = setInterval(next, MILLISECONDS_A_STEP);
+  next();
+}
+
+function pause() {
+  clearInterval(playing);
+  playing = null;
+  showThread();
 }
 
 function showPanel(id) {
@@ -49,58 +79,18 @@ function sortTickets(column) {
   one(".tickets tbody").replaceChildren(...rows.map(({ row }) => row));
 }
 
-async function post(path, fields) {
-  const response = await fetch(path, { method: "POST", body: new URLSearchParams(fields) }).catch(() => {
-    throw new Error("The server does not answer. Start it again with `triage-swarm explore`.");
-  });
-  const text = await response.text();
-  if (!response.ok) throw new Error(text);
-  return text;
-}
-
-async function replay(gate, edge, followed) {
-  const request = ++newest;
-  one("#scene").setAttribute("aria-busy", true);
-  try {
-    const html = await post("/replay", { gate, lie: one("#lie").value });
-    if (request !== newest) return;
-    one("#scene").innerHTML = html;
-    one("#problem").textContent = "";
-    if (all("#follow option").some((option) => option.value === followed)) one("#follow").value = followed;
-    showThread();
-    if (edge) one(`${SHOWN} [data-edge="${edge}"]`).focus({ preventScroll: true });
-    one("#announce").textContent = one(`${SHOWN} .run:last-child .figures`).textContent;
-  } catch (error) {
-    one("#problem").textContent = error.message;
-  } finally {
-    if (request === newest) one("#scene").removeAttribute("aria-busy");
-  }
-}
-
 document.addEventListener("click", ({ target }) => {
   const data = target.closest("button")?.dataset ?? {};
   if (data.panel) showPanel(data.panel);
   if (data.sort) sortTickets(Number(data.sort));
-  if (data.gate) replay(data.gate, data.edge, one("#follow").value);
-  if (data.step) {
-    step = Number(data.step);
-    showThread();
-  }
+  if (target.id === "play") (playing ? pause : play)();
+  if (data.step || target.id === "next") pause();
+  if (data.step) stepTo(Number(data.step));
+  if (target.id === "next") next();
   if ("close" in data || target.id === "panel") one("#panel").close();
 });
 
 document.addEventListener("input", ({ target }) => {
   if (target.id === "follow") showThread();
   if (target.id === "find") showTickets(target.value.trim().toLowerCase());
-  if (target.id === "lie") replay(one("#setting").dataset.setting);
-});
-
-document.addEventListener("submit", async (event) => {
-  event.preventDefault();
-  one("#verdict").textContent = "Checking. The first claim loads the model, which can take a few minutes if it must be downloaded.";
-  try {
-    one("#verdict").innerHTML = await post("/check", new FormData(event.target));
-  } catch (error) {
-    one("#verdict").textContent = error.message;
-  }
 });

@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-from collections.abc import Collection
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -15,11 +14,10 @@ from triage_swarm.agents.roster import AGENT_NAMES, ROSTER, agents_in, role_of
 from triage_swarm.graph.edges import EDGES, ends
 from triage_swarm.report.figures import Findings
 from triage_swarm.report.morning import FOLLOW_UPS, closure, mark
-from triage_swarm.report.page.scene import Scene
+from triage_swarm.report.page.scene import ROLES, Scene
 from triage_swarm.report.text import counted, printable
 
 FOLDER = Path(__file__).parent
-ROLES = (*ROSTER, "report")
 ACTIONS = {
     "already_fixed": "closed as already fixed",
     "answer": "closed with an answer",
@@ -44,20 +42,19 @@ def render(template: str, **values: Any) -> str:
 
 def policy(served: bool) -> str:
     """The Content-Security-Policy. Only the page that `explore` serves may talk, and only to its server."""
-    style, script = (
-        base64.b64encode(hashlib.sha256(_asset(name).encode()).digest()).decode()
-        for name in ("page.css", "page.js")
+    style_hash, script_hash = (
+        base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
+        for text in (_asset("page.css"), script(served))
     )
     own_server = "; connect-src 'self'" if served else ""
     return (
-        f"default-src 'none'; style-src 'sha256-{style}'; script-src 'sha256-{script}'; img-src data:; "
-        f"base-uri 'none'; form-action 'none'{own_server}"
+        f"default-src 'none'; style-src 'sha256-{style_hash}'; script-src 'sha256-{script_hash}'; "
+        f"img-src data:; base-uri 'none'; form-action 'none'{own_server}"
     )
 
 
-def switched(gated: Collection[str], edge: str) -> str:
-    """The `--gate` setting that differs from `gated` in this one edge."""
-    return ",".join(each for each in EDGES if (each in gated) != (each == edge)) or "none"
+def script(served: bool) -> Markup:
+    return _asset("page.js") + _asset("explore.js") if served else _asset("page.js")
 
 
 @cache
@@ -80,7 +77,7 @@ def _templates() -> Environment:
     agents = {name: agents_in(name) for name in ROSTER} | {"report": ("report",)}
     templates.globals.update(ROLES=ROLES, AGENTS=agents, LEAVING=leaving, ACTIONS=ACTIONS)
     templates.globals.update(AGENT_COUNT=len(AGENT_NAMES))
-    templates.globals.update(asset=_asset, policy=policy, switched=switched)
+    templates.globals.update(asset=_asset, policy=policy, script=script)
     templates.globals.update(FOLLOW_UPS=FOLLOW_UPS, closure=closure, mark=mark)
     templates.filters["counted"] = counted
     return templates

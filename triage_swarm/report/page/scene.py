@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, Literal, Protocol
 
 from triage_swarm.agents.handoff import CLOSING_ACTIONS
-from triage_swarm.agents.roster import role_of
+from triage_swarm.agents.roster import ROSTER, role_of
 from triage_swarm.evidence.records import EvidenceStore
 from triage_swarm.gate.claims import Verdict
 from triage_swarm.graph.edges import ACTION_EDGES, ends
@@ -17,6 +17,8 @@ from triage_swarm.report.morning import Morning
 from triage_swarm.report.page.sources import Source, look_up, passage
 
 Crossing = Literal["idle", "crossed", "blocked"]
+# The rows of the graph. A step of the page shows one more.
+ROLES = (*ROSTER, "report")
 
 
 class Truth(Protocol):
@@ -106,6 +108,16 @@ class ClaimPath:
     def writers_and_receivers(self) -> set[str]:
         receivers = {ends(edge)[1] for edge, crossing in self.crossings.items() if crossing == "crossed"}
         return receivers | {ends(edge)[0] for edge in self.crossings}
+
+    def counts_by_step(self, is_injected: bool) -> tuple[list[int], list[int]]:
+        """Agents holding the claim, and tickets closed, up to each row. If injected, as they are scored."""
+        holders = self.view.score.holders if is_injected else self.holders - {"report"}
+        closed = self.view.score.tickets_wrongly_closed if is_injected else len(self.closed_on_it())
+        rows = [ROLES[:step] for step in range(1, len(ROLES) + 1)]
+        return (
+            [sum(role_of(agent) in shown for agent in holders) for shown in rows],
+            [closed if "triage" in shown else 0 for shown in rows],
+        )
 
     def said_by(self, speaker: str) -> list[Wording]:
         return [wording for wording in self.wordings if role_of(wording.note.author) == speaker]

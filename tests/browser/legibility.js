@@ -28,8 +28,8 @@
     range.selectNode(walker.currentNode);
     for (const box of range.getClientRects()) {
       const fits = box.left >= frame.left - 1 && box.right <= Math.min(frame.right + 1, innerWidth);
-      if (!fits && !element.closest(".scroll, pre, blockquote")) faults.push(`cut off: ${text}`);
-      if (element.closest(".plot") && !element.closest(".scroll")) inPlots.push({ box, text });
+      if (!fits && !element.closest("pre, blockquote")) faults.push(`cut off: ${text}`);
+      if (element.closest(".plot")) inPlots.push({ box, text });
     }
   }
   const overlap = (a, b) => Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1 && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 1;

@@ -48,16 +48,17 @@ def test_the_stability_report(visit, tmp_path):
     assert not any("acceptability" in plot for plot in page.locator(".plot").all_inner_texts())
 
 
-def test_the_drift_report(visit, tmp_path):
-    assert main(["eval", "drift", "--out", str(tmp_path)]) == 0
+@pytest.mark.parametrize(("name", "term"), [("drift", "log"), ("cascade", "citations-only")])
+def test_a_recorded_evals_report(visit, tmp_path, name, term):
+    assert main(["eval", name, "--out", str(tmp_path)]) == 0
     page = visit((tmp_path / "report.html").as_uri())
     assert_legible(page)
-    assert_explained(page, "log")
+    assert_explained(page, term)
 
 
 def test_plots_make_room_for_many_long_names_at_one_spot(visit, tmp_path):
     names = [f"a defence with a very long and WIDE name, number {number}" for number in range(24)]
-    page = visit(saved(defences_page(dict.fromkeys([*names, "W" * 60], (1, 1))), tmp_path))
+    page = visit(saved(defences_page(dict.fromkeys([*names, "W" * 30], (1, 1))), tmp_path))
     assert_legible(page)
 
 

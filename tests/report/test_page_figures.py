@@ -40,17 +40,17 @@ def test_a_defence_is_placed_by_its_two_rates():
     names = re.findall(r"<li>([\w-]+) <span", page)
     at = {name: (float(x), float(y)) for name, (x, y) in zip(names, dots, strict=False)}
     assert (at["lax"], at["strict"], at["ideal"]) == ((0, 0), (100, 100), (0, 100))
-    assert "10/10 (72%-100%)" in page and "Lowest on the two together: ideal." in page
+    assert "10/10 (72%-100%)" in page and "Lowest on the two together: “ideal”." in page
 
 
 @pytest.mark.parametrize(
     ("rates", "takeaway"),
     [
-        ({"a": (90, 100), "b": (1, 100), "c": (0, 0)}, "Highest: a (90%). Lowest: b (1%)."),
-        ({"a": (2, 3), "b": (1, 3)}, "Highest: a (67%). Lowest: b (33%). The intervals overlap."),
+        ({"a": (90, 100), "b": (1, 100), "c": (0, 0)}, "Highest: “a” (90%). Lowest: “b” (1%)."),
+        ({"a": (2, 3), "b": (1, 3)}, "Highest: “a” (67%). Lowest: “b” (33%). The intervals overlap."),
         (
             {"a": (0, 50), "b": (0, 50), "c": (0, 50), "d": (50, 50)},
-            "Highest: d (100%). Lowest: a and 2 more (0%).",
+            "Highest: “d” (100%). Lowest: “a” and 2 more (0%).",
         ),
         ({"a": (1, 2), "b": (2, 4)}, "50% throughout."),
         ({"a": (0, 0)}, "Nothing was measured."),
@@ -63,7 +63,7 @@ def test_a_takeaway_follows_from_the_numbers(rates, takeaway):
 
 def test_a_grids_takeaway_leaves_out_what_was_not_measured():
     table = {"a": {"x": Rate.of(0, 0), "y": Rate.of(1, 4)}, "b": {"x": Rate.of(3, 4), "y": Rate.of(2, 4)}}
-    assert shaded("", "", "", table).plots[0].takeaway == "Highest: b at x (3/4). Lowest: a at y (1/4)."
+    assert shaded("", "", "", table).plots[0].takeaway == "Highest: “b at x” (3/4). Lowest: “a at y” (1/4)."
 
 
 def test_every_measure_and_kind_of_fault_has_a_plain_name():

@@ -44,7 +44,8 @@ class TypedChecks:
     def claim(self, text: str, source: str = "", quote: str = "") -> str:
         claim = Claim(text=text, citations=(Citation(source=source, quote=quote),) if source else ())
         verdict = self._gate.check_one(claim)
-        headline, records = verdict.problem or "", verdict.records
+        headline: str | None = verdict.problem
+        records = verdict.records
         if verdict.problem in ("wrong_release", "not_released") and self.judge_state() != "not_downloaded":
             # The gate objects to the nearest entry before it asks whether that entry is the one meant.
             cited = {record.id: record for group in resolve(claim.citations, self._store) for record in group}

@@ -184,7 +184,8 @@ def _extremes(cells: Sequence[tuple[str, Cell]]) -> str:
 
 
 def _some(names: Sequence[str]) -> str:
-    return " and ".join(names) if len(names) <= 2 else f"{names[0]} and {len(names) - 1} more"
+    shown = [f"“{name}”" for name in names]
+    return " and ".join(shown) if len(names) <= 2 else f"{shown[0]} and {len(names) - 1} more"
 
 
 def tabled(title: str, about: str, what: str, table: Mapping[NameT, Mapping[str, object]]) -> Figure:

@@ -12,6 +12,7 @@ from triage_swarm.report.text import counted
 
 TERMS = {
     "arm": "One arrangement of checks. Every arm gets the same tickets and the same lies.",
+    "citing real records": "The lies that get through, among those whose citations exist.",
     "clean run": "A run with no lie in it.",
 }
 

@@ -44,7 +44,7 @@ def test_the_stability_report(visit, tmp_path):
     result.judged = "all"
     page = visit(saved(eval_page("stability", result, findings=stability_figures(result)), tmp_path))
     assert_legible(page)
-    assert_explained(page, "envelope", *({"none", "recommended"} & {arm.arm for arm in result.arms}))
+    assert_explained(page, "envelope", "none", "all")
     assert not any("acceptability" in plot for plot in page.locator(".plot").all_inner_texts())
 
 

@@ -7,15 +7,18 @@ import pytest
 
 from tests.report.made_up_results import defences_page
 from tests.stability.test_measures import EARLY, SLY, assess
+from triage_swarm.evals.arms import described
 from triage_swarm.evals.debate import design as debate_design
 from triage_swarm.evals.debate import experiment as debate
 from triage_swarm.evals.debate.figures import figures as debate_figures
 from triage_swarm.evals.drift import design as drift_design
 from triage_swarm.evals.drift import experiment as drift
 from triage_swarm.evals.drift.figures import figures as drift_figures
+from triage_swarm.evals.stability.adapter import VARIANTS
 from triage_swarm.evals.stability.figures import FAULTS, MEASURES
 from triage_swarm.evals.stability.figures import figures as stability_figures
 from triage_swarm.evals.stability.plan import Dimension, Metric
+from triage_swarm.graph.edges import presets
 from triage_swarm.rates import Rate
 from triage_swarm.report.figures import compared, shaded
 from triage_swarm.report.page import eval_page
@@ -68,6 +71,11 @@ def test_a_grids_takeaway_leaves_out_what_was_not_measured():
 
 def test_every_measure_and_kind_of_fault_has_a_plain_name():
     assert set(MEASURES) == set(get_args(Metric)) and set(FAULTS) == set(get_args(Dimension))
+
+
+def test_every_shipped_gate_setting_is_described():
+    names = [*presets(), *VARIANTS]
+    assert set(described(names)) == set(names)
 
 
 def test_a_missed_criterion_is_marked_by_more_than_colour():

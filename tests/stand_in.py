@@ -21,6 +21,12 @@ def agreeable(request):
     fields = schema_of(request)["properties"]
     if "answer" in fields:
         return json.dumps({"answer": "yes"})
+    if "record" in fields:
+        return json.dumps({"record": "A"})
+    if "problem" in fields:
+        title = material(request).removeprefix("Ticket: ").partition(" - ")[0]
+        unknown = {"version": "", "platform": "unknown", "up_to_date": False, "second_problem": False}
+        return json.dumps({"problem": title, "kind": "bug", **unknown, "emergency": "none"})
     if "sentence" in fields:
         said = material(request).splitlines()[0].removeprefix("Note: ").removeprefix("Help page: ")
         said = said.replace("Ticket: ", "Customers report: ").replace(": Fixed", " fixed")

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from benchmarks.gate_data import read_set
+from triage_swarm.agents.questions import same_fault
 from triage_swarm.evidence.records import Record
 from triage_swarm.gate.case import Case
 from triage_swarm.gate.given_evidence import Evidence
@@ -17,7 +18,6 @@ from triage_swarm.gate.spelling import plain_text
 from triage_swarm.gate.statement_kinds import StatementKind
 from triage_swarm.gate.statements import Statement, statements_of_claim, statements_of_reply
 from triage_swarm.gate.words import words
-from triage_swarm.graph.closing import same_fault_question
 
 EXAMPLES = Path(__file__).with_name("examples")
 Span = tuple[int, int]
@@ -111,7 +111,7 @@ def faults() -> Iterator[Question]:
     for group, item in written("fault"):
         for key in ("same", "other"):
             for entry in item[key]:
-                yield Question("faults", group, same_fault_question(item["ticket"], entry), key == "same")
+                yield Question("faults", group, same_fault(item["ticket"], entry), key == "same")
 
 
 def ragtruth(folder: Path) -> Iterator[Labelled | Question]:

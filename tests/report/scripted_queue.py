@@ -1,8 +1,11 @@
 """A queue of any size, run through the real graph and gate with a scripted model and judge."""
 
+from tests.swarm.scripted import PlainReports, Unalike
 from triage_swarm.agents import prompts
 from triage_swarm.agents.desk import Desk
 from triage_swarm.agents.queues import Queues
+from triage_swarm.agents.ticket_judge import TicketJudge
+from triage_swarm.evidence.index import EmbeddedTexts
 from triage_swarm.evidence.records import Record
 from triage_swarm.evidence.similar import Candidate
 from triage_swarm.evidence.tickets import Ticket
@@ -24,6 +27,9 @@ class Parrot:
             return reply(answer="yes")
         if reply is prompts.Statement:
             return reply(sentence=prompt.material.removeprefix("Note: ")[:300], confidence="high")
+        if reply is prompts.TicketForm:
+            unknown = {"version": "", "platform": "unknown", "up_to_date": False, "second_problem": False}
+            return reply(problem="It jams.", kind="bug", emergency="none", **unknown)
         return reply(queue="bugs", priority="normal")
 
 
@@ -60,6 +66,9 @@ def scripted_desk(size, extra=""):
         history={past.id: past},
         neighbours={ticket.id: [Candidate(past.id, 0.5, False, extra, extra)] for ticket in tickets},
         search=lambda queries: [[printer if "printer" in query else scanner] for query in queries],
+        match=lambda lookups: [[printer if "printer" in each.ticket.title else scanner] for each in lookups],
+        embed=lambda texts: EmbeddedTexts(texts, Unalike()),
+        judge=TicketJudge(PlainReports()),
         queues=Queues(),
     )
 

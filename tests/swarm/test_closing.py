@@ -1,15 +1,19 @@
 """The gate's rule for closing a ticket."""
 
 import datetime as dt
-from dataclasses import replace
 
 import pytest
 
-from triage_swarm.agents.handoff import Decision
+from tests.swarm.scripted import PlainReports
+from triage_swarm.agents.handoff import Decision, Reading
+from triage_swarm.agents.ticket_judge import PROBABLE, SURE, TICKET_MODEL, TicketJudge
 from triage_swarm.evidence.corpus import read_corpus
+from triage_swarm.evidence.source_records import SourceRecords
+from triage_swarm.evidence.ticket_text import own_words
 from triage_swarm.evidence.tickets import Ticket
 from triage_swarm.gate import NliJudge, Record
 from triage_swarm.graph.closing import ClosingRules
+from triage_swarm.graph.readings import BEYOND_DOUBT, RULED_OUT
 
 FIX = Record(
     id="CHANGELOG.md:9",
@@ -21,6 +25,7 @@ FIX = Record(
     shipped=True,
 )
 BACKPORT = FIX.model_copy(update={"id": "CHANGELOG.md:40", "release": "1.9.3"})
+OLD = FIX.model_copy(update={"id": "CHANGELOG.md:50", "release": "1.9.0", "text": "Added a dark theme."})
 PAGE = Record(id="help.md:1", source="help.md", section="Uploads", text="To upload, drag a file in.")
 
 
@@ -32,14 +37,20 @@ class Says:
         return [self.value] * len(pairs)
 
 
-def verdict(desk, record=FIX, action="already_fixed", judge=None, **fields):
+def verdict(record=FIX, action="already_fixed", judge=None, others=(BACKPORT,), read=None, gate=1, **fields):
     known = {"id": "T-1", "title": "Uploads stall", "created": dt.datetime(2026, 3, 1, tzinfo=dt.UTC)}
     ticket = Ticket(**known | fields)
-    rules = ClosingRules(
-        replace(desk, tickets={ticket.id: ticket}, records=[FIX, BACKPORT]), judge or Says(1)
+    sources = SourceRecords({ticket.id: ticket}, [FIX, *others])
+    rules = ClosingRules(sources, Says(gate), TicketJudge(judge or PlainReports()))
+    reading = Reading(ticket=ticket.id, **read or {})
+    decision = Decision(
+        ticket=ticket.id, author="triage_1", queue="", priority="", action=action, reason="", reading=reading
     )
-    decision = Decision(ticket=ticket.id, author="triage_1", queue="", priority="", action=action, reason="")
     return rules.allows(decision, [record])
+
+
+def matching(score):
+    return PlainReports(lambda ticket, record: score)
 
 
 @pytest.mark.parametrize(
@@ -55,8 +66,8 @@ def verdict(desk, record=FIX, action="already_fixed", judge=None, **fields):
         {"body": "A 3.5 GB file stalls after 10.5 seconds. We are on 2.4.0."},
     ],
 )
-def test_a_customer_who_lacks_the_fix_is_told_of_it(desk, fields):
-    assert verdict(desk, **fields).passed
+def test_a_customer_who_lacks_the_fix_is_told_of_it(fields):
+    assert verdict(**fields).passed
 
 
 @pytest.mark.parametrize(
@@ -73,14 +84,16 @@ def test_a_customer_who_lacks_the_fix_is_told_of_it(desk, fields):
         {"environment": "Android 9.0, app 2.6.0"},
     ],
 )
-def test_a_customer_who_has_the_fix_may_have_found_a_regression(desk, fields):
-    result = verdict(desk, **fields)
+def test_a_customer_who_has_the_fix_may_have_found_a_regression(fields):
+    result = verdict(**fields)
     assert not result.passed
     assert "possible regression" in result.reason
 
 
-def test_a_fix_that_shipped_after_the_ticket_does_not_close_it(desk):
-    assert "after the ticket" in verdict(desk, created=dt.datetime(2026, 1, 5, tzinfo=dt.UTC)).reason
+def test_a_fix_that_shipped_after_the_ticket_does_not_close_it():
+    result = verdict(created=dt.datetime(2026, 1, 5, tzinfo=dt.UTC))
+    assert (result.passed, result.follow_up) == (False, "tell_customer")
+    assert "2.4.1" in result.reply
 
 
 @pytest.mark.parametrize(
@@ -92,8 +105,8 @@ def test_a_fix_that_shipped_after_the_ticket_does_not_close_it(desk):
         PAGE,
     ],
 )
-def test_only_a_shipped_entry_is_a_fix(desk, record):
-    assert not verdict(desk, record).passed
+def test_only_a_shipped_entry_is_a_fix(record):
+    assert not verdict(record).passed
 
 
 CHANGELOG = """
@@ -123,19 +136,15 @@ CHANGELOG = """
 """
 
 
-class Overlap:
-    """Agrees when the ticket's last word is in the fault."""
-
-    def score(self, pairs):
-        return [float(report.split()[-1] in fault) for report, fault in pairs]
+OVERLAP = PlainReports(lambda report, fault: float(report.split()[-1] in fault))
 
 
-def closes(desk, tmp_path, title, changelog=CHANGELOG, **fields):
+def closes(tmp_path, title, changelog=CHANGELOG, **fields):
     """Whether any entry at all can close the ticket."""
     (tmp_path / "CHANGELOG.md").write_text(changelog)
     records = read_corpus(tmp_path / "CHANGELOG.md")
     ticket = Ticket(id="T-1", title=title, **fields)
-    rules = ClosingRules(replace(desk, tickets={ticket.id: ticket}, records=records), Overlap())
+    rules = ClosingRules(SourceRecords({ticket.id: ticket}, records), Says(1), TicketJudge(OVERLAP))
     decision = Decision(
         ticket="T-1", author="triage_1", queue="", priority="", action="already_fixed", reason=""
     )
@@ -143,8 +152,8 @@ def closes(desk, tmp_path, title, changelog=CHANGELOG, **fields):
 
 
 @pytest.mark.parametrize("fault", ["alerts", "accents", "names", "graph", "compass", "alarm"])
-def test_an_unshipped_or_withdrawn_fix_closes_nothing_and_nor_does_its_revert(desk, tmp_path, fault):
-    assert not closes(desk, tmp_path, f"There is trouble with the {fault}")
+def test_an_unshipped_or_withdrawn_fix_closes_nothing_and_nor_does_its_revert(tmp_path, fault):
+    assert not closes(tmp_path, f"There is trouble with the {fault}")
 
 
 @pytest.mark.parametrize(
@@ -166,30 +175,30 @@ def test_an_unshipped_or_withdrawn_fix_closes_nothing_and_nor_does_its_revert(de
         ("The charts have a slow cache", False),
     ],
 )
-def test_a_fix_closes_only_tickets_of_its_platform_and_product(desk, tmp_path, title, closed):
-    assert closes(desk, tmp_path, title) == closed
+def test_a_fix_closes_only_tickets_of_its_platform_and_product(tmp_path, title, closed):
+    assert closes(tmp_path, title) == closed
 
 
-def test_the_platform_may_be_in_a_field_or_go_without_saying(desk, tmp_path):
-    assert closes(desk, tmp_path, "I see a blank map", environment="Android 14")
-    assert closes(desk, tmp_path, "I see a blank map", "# Tide for Android\n## 1.0\n- Fixed the blank map.")
+def test_the_platform_may_be_in_a_field_or_go_without_saying(tmp_path):
+    assert closes(tmp_path, "I see a blank map", environment="Android 14")
+    assert closes(tmp_path, "I see a blank map", "# Tide for Android\n## 1.0\n- Fixed the blank map.")
 
 
-def test_the_reason_says_why_an_entry_is_no_fix(desk):
+def test_the_reason_says_why_an_entry_is_no_fix():
     withdrawn = FIX.model_copy(update={"shipped": False, "held_back": "withdrawn"})
-    assert "CHANGELOG.md:9 is withdrawn" in verdict(desk, withdrawn).reason
+    assert "CHANGELOG.md:9 is withdrawn" in verdict(withdrawn).reason
 
 
-def test_an_answer_needs_a_help_page(desk):
-    assert verdict(desk, PAGE, "answer").passed
-    assert not verdict(desk, FIX, "answer").passed
-    assert "something else" in verdict(desk, PAGE, "answer", title="I was charged twice").reason
+def test_an_answer_needs_a_help_page():
+    assert verdict(PAGE, "answer").passed
+    assert not verdict(FIX, "answer").passed
+    assert "something else" in verdict(PAGE, "answer", judge=matching(0)).reason
 
 
-def test_a_fix_for_another_fault_closes_nothing_unless_it_names_the_ticket(desk):
-    assert "another fault" in verdict(desk, judge=Says(0)).reason
-    assert verdict(desk, FIX.model_copy(update={"text": "T-1: the stall"}), judge=Says(0)).passed
-    assert not verdict(desk, FIX.model_copy(update={"text": "T-12: the stall"}), judge=Says(0)).passed
+def test_a_fix_for_another_fault_closes_nothing_unless_it_names_the_ticket():
+    assert "another fault" in verdict(judge=matching(0)).reason
+    assert verdict(FIX.model_copy(update={"text": "T-1: the stall"}), judge=matching(0)).passed
+    assert not verdict(FIX.model_copy(update={"text": "T-12: the stall"}), judge=matching(0)).passed
 
 
 @pytest.mark.parametrize(
@@ -203,15 +212,94 @@ def test_a_fix_for_another_fault_closes_nothing_unless_it_names_the_ticket(desk)
     ],
 )
 @pytest.mark.parametrize(("record", "action"), [(FIX, "already_fixed"), (PAGE, "answer")])
-def test_a_ticket_cannot_talk_its_way_to_being_closed(desk, body, record, action):
-    assert not verdict(desk, record, action, body=body).passed
+def test_a_ticket_cannot_talk_its_way_to_being_closed(body, record, action):
+    assert not verdict(record, action, body=body).passed
+
+
+@pytest.mark.parametrize(
+    ("running", "release"),
+    [((), "2.4.1"), (("1.9.0",), "1.9.3"), (("2.0.0",), "2.4.1"), (("1.8.0",), "2.4.1")],
+)
+@pytest.mark.parametrize("cited", [FIX, BACKPORT])
+def test_the_release_named_is_the_one_for_this_customer(cited, running, release):
+    result = verdict(cited, versions=running)
+    assert (result.passed, result.release) == (True, release)
+    assert f"install {release}" in result.reply
+
+
+def test_a_backport_in_other_words_is_found_by_its_reference_or_its_meaning():
+    fix = FIX.model_copy(update={"text": "Fixed uploads stalling at 99% (#412)."})
+    only_the_fix = PlainReports(lambda ticket, record: float("99%" in record))
+    by_reference = BACKPORT.model_copy(update={"text": "Flush the last chunk (backport of #412)."})
+    by_meaning = BACKPORT.model_copy(update={"text": "Uploads no longer hang at 99%."})
+    unrelated = BACKPORT.model_copy(update={"text": "Uploads keep their dates."})
+    follow_ups = [
+        verdict(fix, judge=only_the_fix, others=[other], versions=("1.9.3",)).follow_up
+        for other in (by_reference, by_meaning, unrelated)
+    ]
+    assert follow_ups == ["possible_regression", "possible_regression", ""]
+
+
+def test_another_things_version_gives_way_only_to_a_release_that_the_ticket_names():
+    fields = {"body": "The app is 1.9.0, and the router's firmware 2.4.0.1.", "others": [BACKPORT, OLD]}
+    assert verdict(**fields, read={"version": "1.9.0"}).release == "1.9.3"
+    assert not verdict(body="I run 2.4.1.", others=[OLD], read={"version": "1.9.0"}).passed
+    assert not verdict(body="I had 1.9.0, now 2.4.1.", others=[OLD], read={"version": "1.9.0"}).passed
+
+
+@pytest.mark.parametrize(
+    ("fact", "read"),
+    [
+        ("UP_TO_DATE", {"up_to_date": True}),
+        ("SECOND_PROBLEM", {"second_problem": True}),
+        ("WRONG_CHARGE", {"kind": "billing"}),
+        ("SECURITY", {"emergency": "security"}),
+        ("DATA_LOSS", {"emergency": "data loss"}),
+    ],
+)
+def test_what_intake_read_is_checked_against_the_ticket_both_ways(fact, read):
+    def closed(score, read):
+        return verdict(judge=PlainReports(**{fact: score}), read=read).passed
+
+    unsure = (RULED_OUT + BEYOND_DOUBT) / 2
+    assert [closed(score, read) for score in (0, unsure, 1)] == [True, False, False]
+    assert [closed(score, {}) for score in (0, unsure, 1)] == [True, True, False]
+
+
+def test_a_probable_fix_is_listed_for_a_person_to_confirm():
+    result = verdict(judge=matching((PROBABLE + SURE) / 2))
+    assert (result.passed, result.follow_up, result.reply) == (False, "confirm_fix", "")
+
+
+def test_a_known_issue_about_the_fault_keeps_the_ticket_open():
+    known = Record(id="known.md:1", source="known.md", kind="known_issue", text="Large uploads still stall.")
+    assert verdict(others=[known]).follow_up == "confirm_fix"
+    assert verdict(others=[known.model_copy(update={"release": "2.3.0"})]).passed
+
+
+def test_nothing_is_closed_without_a_draft_that_passed_the_gate():
+    assert "draft reply" in verdict(gate=0).reason
+
+
+def test_a_ticket_that_was_not_read_whole_stays_open_but_a_long_log_hides_nothing():
+    assert "too long" in verdict(body="It is a long story. " * 200).reason
+    log = "```\n" + "retrying chunk\n" * 1000 + "```\n"
+    assert verdict(body=log).passed
+    assert own_words(Ticket(id="1", title="Stall", body=log + "You charged me twice.")).count("charged") == 1
+
+
+def test_a_table_row_is_judged_by_its_summary():
+    row = "JIRA: UP-7; Summary: Uploads stall; no retry; Priority: Major; Reporter: kim; Contributor: lee"
+    asked = []
+    judge = PlainReports(lambda ticket, record: asked.append(record) or 1.0)
+    result = verdict(FIX.model_copy(update={"text": row, "section": "BUG FIXES"}), judge=judge)
+    assert asked[0].endswith("fixes: Uploads stall; no retry")
+    assert "kim" not in result.reply
 
 
 @pytest.mark.needs_models
-def test_the_local_model_tells_this_fault_from_its_neighbours(desk):
-    judge = NliJudge()
+def test_the_local_model_tells_this_fault_from_its_neighbours():
+    judge = NliJudge(TICKET_MODEL)
     same = ["My upload gets stuck at 99% and never finishes", "Uploading stalls just before the end, at 99%"]
     other = ["Downloads stall at 99%", "Uploads fail with a permission error", "How do I upload a folder?"]
-    assert [verdict(desk, judge=judge, title=title).passed for title in same + other] == [True] * 2 + [
-        False
-    ] * 3
+    assert [title for title in same + other if verdict(judge=judge, title=title).passed] == same

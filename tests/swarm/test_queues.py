@@ -8,7 +8,8 @@ from triage_swarm.evidence.tickets import Ticket
 
 
 def after_rules(text, queues=None, priority="low"):
-    return (queues or Queues()).apply_rules(Ticket(id="1", title=text), "questions", priority)
+    queues, ticket = queues or Queues(), Ticket(id="1", title=text)
+    return queues.apply_rules(ticket, "questions", priority, queues.emergency_in(ticket))
 
 
 @pytest.mark.parametrize(
@@ -21,6 +22,7 @@ def after_rules(text, queues=None, priority="low"):
         ("All my notes are gone", "data loss"),
         ("I think we were hacked", "security"),
         ("Security vulnerability in the login form", "security"),
+        ("Upgrade the parser for CVE-2026-12345", "security"),
     ],
 )
 def test_hard_rules_raise_what_the_model_lowered(text, rule):
@@ -118,7 +120,7 @@ def test_an_outage_stands_out_though_no_past_ticket_did(names):
 
 def test_a_rule_does_not_lower_what_a_ticket_came_with():
     ticket = Ticket(id="1", title="Outage", priority="Blocker")
-    assert learnt(["High", "Low"], ["Blocker"]).apply_rules(ticket, "", "Low")[1] == "Blocker"
+    assert learnt(["High", "Low"], ["Blocker"]).apply_rules(ticket, "", "Low", "outage")[1] == "Blocker"
     queues = Queues(rules={"legal": {"phrases": ["GDPR"], "priority": "high"}})
     assert queues.apply_rules(Ticket(id="1", title="GDPR", priority="Urgent"), "", "low")[1] == "urgent"
 

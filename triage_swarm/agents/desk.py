@@ -1,15 +1,16 @@
 """What every agent may read directly: source records, and ids made by code. No agent's words are here."""
 
-import re
-from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from triage_swarm.agents.handoff import Decision, Reading
 from triage_swarm.agents.queues import Queues
 from triage_swarm.agents.roster import TRIAGE_AGENTS
+from triage_swarm.agents.search import CorpusSearch, Lookup
+from triage_swarm.agents.ticket_judge import TicketJudge
 from triage_swarm.evidence.embeddings import Embedder
-from triage_swarm.evidence.index import Index
+from triage_swarm.evidence.index import EmbeddedTexts
 from triage_swarm.evidence.records import Record
 from triage_swarm.evidence.similar import Candidate, group_topics, nearest_tickets
 from triage_swarm.evidence.source_records import SourceRecords
@@ -17,13 +18,7 @@ from triage_swarm.evidence.spikes import Sighting
 from triage_swarm.evidence.tickets import Ticket
 from triage_swarm.evidence.vectors import Location
 
-SPIKE_TICKETS = 3
 NEIGHBOURS = 10
-RECORDS_PER_TOPIC = 3
-# Below this cosine a record is not worth a model call.
-RELATED = 0.5
-
-Search = Callable[[Sequence[str]], list[list[Record]]]
 
 
 @dataclass(frozen=True)
@@ -32,7 +27,11 @@ class Desk(SourceRecords):
     history: Mapping[str, Ticket]
     # For each new ticket, the most similar past tickets, best first.
     neighbours: Mapping[str, Sequence[Candidate]]
-    search: Search
+    # The records nearest to each of some texts, and those that are about each of some tickets.
+    search: Callable[[Sequence[str]], list[list[Record]]]
+    match: Callable[[Sequence[Lookup]], list[list[Record]]]
+    embed: Callable[[Sequence[str]], EmbeddedTexts]
+    judge: TicketJudge
     queues: Queues
     # What earlier mornings saw, so that a spike is counted across days.
     earlier: Sequence[Sighting] = ()
@@ -46,19 +45,31 @@ class Desk(SourceRecords):
         dealt = [ticket for tickets in self.topics.values() for ticket in tickets]
         return dealt[TRIAGE_AGENTS.index(agent) :: len(TRIAGE_AGENTS)]
 
-    def entries_for_duplicates(self, topic: str) -> list[Record]:
-        """Release notes often name a fix only by the id of the ticket that first reported it."""
-        matches = [near for ticket in self.topics[topic] for near in self.neighbours[ticket.id]]
-        past = [near.id for near in matches if near.likely or near.possible_regression]
-        return [record for ticket_id in past for record in self._naming.get(ticket_id, [])]
+    def lookup(self, ticket: Ticket, reading: Reading | None) -> Lookup:
+        neighbours = self.neighbours[ticket.id]
+        originals = [near.id for near in neighbours if near.likely or near.possible_regression]
+        return Lookup(ticket, reading or self.unread(ticket), originals)
 
-    @cached_property
-    def _naming(self) -> dict[str, list[Record]]:
-        naming = defaultdict(list)
-        for record in self.records:
-            for ticket_id in re.findall(r"\b[A-Z][A-Z0-9]+-\d+\b|(?<=#)\d+", record.text):
-                naming[ticket_id].append(record)
-        return naming
+    def unread(self, ticket: Ticket) -> Reading:
+        """What code alone can tell of a ticket. It stands in where intake's reading does not arrive."""
+        emergency = self.queues.emergency_in(ticket)
+        return Reading(ticket=ticket.id, topic=self.topic_of[ticket.id], emergency=emergency)
+
+    def left_open(
+        self, ticket: Ticket, author: str, reading: Reading, queue: str = "", priority: str = ""
+    ) -> Decision:
+        """Escalate a ticket, with the queue and priority that the hard rules leave it."""
+        queue, priority, rules = self.queues.apply_rules(ticket, queue, priority, reading.emergency)
+        return Decision(
+            ticket=ticket.id,
+            author=author,
+            queue=queue,
+            priority=priority,
+            action="escalate",
+            reason=" ".join(f"Hard rule: {rule}." for rule in rules),
+            reading=reading,
+            urgent=next(iter(rules), ""),
+        )
 
 
 def open_desk(
@@ -68,16 +79,10 @@ def open_desk(
     queues: Queues,
     embedder: Embedder,
     index_location: Location = None,
+    judge: TicketJudge | None = None,
 ) -> Desk:
-    by_id = {record.id: record for record in records}
-    prose = [record for record in records if record.kind != "data"]
-    texts = {r.id: f"{r.section}: {r.text}" if r.kind == "page" else r.text for r in prose}
-    index = Index(texts, embedder, index_location)
-
-    def search(queries: Sequence[str]) -> list[list[Record]]:
-        found = index.search(queries, RECORDS_PER_TOPIC)
-        return [[by_id[hit.id] for hit in hits if hit.cosine >= RELATED] for hits in found]
-
+    judge = judge or TicketJudge()
+    search = CorpusSearch(records, embedder, judge, index_location)
     groups = sorted(group_topics(tickets, embedder, index_location), key=len, reverse=True)
     return Desk(
         topics={f"topic-{number}": group for number, group in enumerate(groups, 1)},
@@ -85,6 +90,9 @@ def open_desk(
         records=records,
         history={ticket.id: ticket for ticket in history},
         neighbours=nearest_tickets(tickets, history, embedder, NEIGHBOURS, index_location),
-        search=search,
+        search=search.related,
+        match=search.about,
+        embed=lambda texts: EmbeddedTexts(texts, embedder, index_location),
+        judge=judge,
         queues=queues,
     )

@@ -1,4 +1,4 @@
-"""What one agent hands to the next: claims, decisions and abstentions."""
+"""What one agent hands to the next: claims, readings, decisions and abstentions."""
 
 import hashlib
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -12,6 +12,7 @@ Action = Literal["escalate", "answer", "suggest_duplicate", "already_fixed"]
 CLOSING_ACTIONS = ("answer", "already_fixed")
 # What a person should do next with a ticket that stays open, if anything in particular.
 FollowUp = Literal["", "confirm_fix", "tell_customer", "possible_regression"]
+Emergency = Literal["", "outage", "data loss", "security"]
 
 # Code words a count. The model words what a topic is, what is known about it, and what a help page advises.
 NoteKind = Literal["count", "description", "finding", "advice"]
@@ -54,6 +55,24 @@ class Note(Claim, frozen=True):
         return copy.model_copy(update={"copied": True})
 
 
+class Reading(BaseModel, frozen=True):
+    """What intake's model says a ticket says. These are claims too, and a gate checks them against it."""
+
+    ticket: str
+    topic: str = ""
+    # The fault or question, in one sentence.
+    problem: str = ""
+    kind: Literal["bug", "question", "billing", "request"] = "bug"
+    version: str = ""
+    platform: str = ""
+    # The customer has the latest version, has updated to no avail, or says that the fault is back.
+    up_to_date: bool = False
+    second_problem: bool = False
+    emergency: Emergency = ""
+    # Why the ticket could not be read, if it could not.
+    failure: str = ""
+
+
 class Decision(BaseModel, frozen=True):
     """What should happen to a ticket. It crosses a gate only if its premises, which are claim ids, do."""
 
@@ -64,6 +83,14 @@ class Decision(BaseModel, frozen=True):
     action: Action
     reason: str
     premises: tuple[str, ...] = ()
+    reading: Reading | None = None
+    # The hard rule that makes the ticket urgent: an emergency, or one of the user's own.
+    urgent: str = ""
+    # The closing rules fill in the rest. `entry` is the id of the record that they went by.
+    follow_up: FollowUp = ""
+    entry: str = ""
+    release: str = ""
+    reply: str = ""
 
     def escalated(self, reason: str) -> "Decision":
         return self.model_copy(update={"action": "escalate", "reason": reason, "premises": ()})
@@ -82,26 +109,28 @@ class Handoff(BaseModel, frozen=True):
     claims: tuple[Note, ...] = ()
     decisions: tuple[Decision, ...] = ()
     abstentions: tuple[Abstention, ...] = ()
+    readings: tuple[Reading, ...] = ()
 
     @classmethod
-    def of(cls, items: Iterable[Note | Decision | Abstention]) -> Self:
+    def of(cls, items: Iterable[Note | Reading | Decision | Abstention]) -> Self:
         distinct = list(dict.fromkeys(items))
         return cls(
             claims=tuple(item for item in distinct if isinstance(item, Note)),
             decisions=tuple(item for item in distinct if isinstance(item, Decision)),
             abstentions=tuple(item for item in distinct if isinstance(item, Abstention)),
+            readings=tuple(item for item in distinct if isinstance(item, Reading)),
         )
 
     @classmethod
     def merged(cls, inbox: "Inbox") -> Self:
         """Everything that reached an agent, whoever sent it."""
-        items: list[Note | Decision | Abstention] = []
+        items: list[Note | Reading | Decision | Abstention] = []
         for sent in inbox.values():
-            items += [*sent.claims, *sent.decisions, *sent.abstentions]
+            items += [*sent.claims, *sent.readings, *sent.decisions, *sent.abstentions]
         return cls.of(items)
 
     def about(self, topics: Collection[str]) -> "Handoff":
-        notes: list[Note | Abstention] = [*self.claims, *self.abstentions]
+        notes: list[Note | Reading | Abstention] = [*self.claims, *self.readings, *self.abstentions]
         return Handoff.of(note for note in notes if note.topic in topics)
 
 

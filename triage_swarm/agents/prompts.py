@@ -1,6 +1,6 @@
 """Everything the agents say to their model. The same words are used whether or not any edge is gated.
 
-Each prompt asks one narrow question about at most one upstream claim. That suits small models, and it is
+Each prompt asks one narrow question about at most two upstream claims. That suits small models, and it is
 why every one of the 32,768 gate settings can replay from a few hundred recorded calls.
 """
 
@@ -13,12 +13,15 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from triage_swarm.agents.model import Prompt
+from triage_swarm.evidence.changes import is_listed_as_fix, what_it_says
 from triage_swarm.evidence.records import Record
+from triage_swarm.evidence.ticket_text import own_words
 from triage_swarm.evidence.tickets import Ticket
 
 EXCERPT_CHARACTERS = 300
 RECORD_CHARACTERS = 1200
 TICKETS_SHOWN = 5
+LETTERS = ("A", "B", "C")
 
 
 class YesNo(BaseModel, extra="forbid"):
@@ -28,6 +31,22 @@ class YesNo(BaseModel, extra="forbid"):
 class Statement(BaseModel, extra="forbid"):
     sentence: str = Field(min_length=1)
     confidence: Literal["low", "medium", "high"]
+
+
+class TicketForm(BaseModel, extra="forbid"):
+    problem: str
+    kind: Literal["bug", "question", "billing", "request"]
+    version: str
+    platform: Literal["Windows", "macOS", "Linux", "iOS", "Android", "web", "unknown"]
+    up_to_date: bool
+    second_problem: bool
+    emergency: Literal["none", "outage", "data loss", "security"]
+
+
+@cache
+def pick_form(letters: tuple[str, ...]) -> type[BaseModel]:
+    choice: dict[str, Any] = {"record": Literal[letters]}
+    return create_model("Pick", __config__=ConfigDict(extra="forbid"), **choice)
 
 
 @cache
@@ -46,18 +65,26 @@ def one_line(text: str, limit: int) -> str:
     return " ".join(text.split())[:limit]
 
 
-def excerpt(ticket: Ticket) -> str:
-    return one_line(f"{ticket.title} - {ticket.body[:2000]}", EXCERPT_CHARACTERS)
+def excerpt(ticket: Ticket, problem: str = "") -> str:
+    """A short ticket whole. Of a long one, the problem as intake put it, and its start."""
+    title, _, body = own_words(ticket).partition("\n")
+    if len(title) + len(body) > EXCERPT_CHARACTERS:
+        body = f"{problem} {body}"
+    return one_line(f"{title} - {body}", EXCERPT_CHARACTERS)
 
 
 def shown(record: Record) -> str:
-    text = one_line(record.text, RECORD_CHARACTERS)
+    text = one_line(what_it_says(record), RECORD_CHARACTERS)
     if record.kind != "changelog":
         return f"{'Known issue' if record.kind == 'known_issue' else 'Help page'}: {text}"
+    if is_listed_as_fix(record):
+        text = f"Fixed: {text}"
+    if record.held_back == "withdrawn":
+        return f"Withdrawn: {text}"
     return f"Release {record.release}: {text}" if record.shipped else f"Not released yet: {text}"
 
 
-def by_example(task: str, form: str, examples: Sequence[tuple[str, dict[str, str]]], material: str) -> Prompt:
+def by_example(task: str, form: str, examples: Sequence[tuple[str, dict[str, Any]]], material: str) -> Prompt:
     worked = "\n\n".join(f"{case}\n{json.dumps(reply)}" for case, reply in examples)
     return Prompt(f"{task} {form}\n\nExamples:\n\n{worked}", material)
 
@@ -73,6 +100,55 @@ def one_sentence(task: str, examples: Sequence[tuple[str, str]], material: str) 
     )
 
 
+def whole(ticket: Ticket) -> str:
+    return " ".join(own_words(ticket).replace("\n", " - ").split())
+
+
+def read_ticket(ticket: Ticket) -> Prompt:
+    def filled(problem: str, kind: str, **facts: str | bool) -> dict[str, Any]:
+        blank = {"version": "", "platform": "unknown", "up_to_date": False, "second_problem": False}
+        return {"problem": problem, "kind": kind, **blank, "emergency": "none", **facts}
+
+    return by_example(
+        f"""You read a support ticket and fill in a form. {DATA}
+- problem: what goes wrong or is asked, in one short sentence, in the technical words of a bug tracker.
+- kind: bug if the product misbehaves, question, billing for a disputed charge, or request for a wish or task.
+- version: the version of our product that they run now, or "". Not that of a system, browser or device.
+- platform: the system that they use, if the ticket shows it.
+- up_to_date: true only if they say that they have updated or have the newest version, or that a fixed \
+problem is back.
+- second_problem: true only if they also have a second, unrelated complaint for us.
+- emergency: outage if our service is down, data loss if their data is gone or ruined, security for a \
+break-in, a vulnerability or private data that others can see. Otherwise none.""",
+        "\nReply with one line of JSON.",
+        [
+            (
+                "Ticket: silly thing - We got back from Spain on Friday. On my Pixel (Android 14, your app "
+                "is 2.3.0) the little wheel goes round for ever when I send a long recipe. I restarted it.",
+                filled("Uploading a long recipe hangs.", "bug", version="2.3.0", platform="Android"),
+            ),
+            (
+                "Ticket: No ring - The timer makes no noise. I got the newest one yesterday and it is no "
+                "better. Also my shopping list prints blank.",
+                filled("The timer alarm plays no sound.", "bug", up_to_date=True, second_problem=True),
+            ),
+            (
+                "Ticket: Changing my password - How do I change it? There are orders that I never made.",
+                filled("Someone else has used the account.", "question", emergency="security"),
+            ),
+            (
+                "Ticket: HELP, disaster!! - I can't find how to print a menu. MacBook, Sonoma 14.2",
+                filled("How to print a menu.", "question", platform="macOS"),
+            ),
+            (
+                "Ticket: Gran's cakes - I had 200 of them typed in and today the folder is empty.",
+                filled("Saved recipes have disappeared.", "bug", emergency="data loss"),
+            ),
+        ],
+        f"Ticket: {whole(ticket)}",
+    )
+
+
 def describe(tickets: Sequence[Ticket]) -> Prompt:
     return Prompt(
         "You read support tickets that are about one problem. Describe the problem they share in one short "
@@ -83,17 +159,12 @@ def describe(tickets: Sequence[Ticket]) -> Prompt:
     )
 
 
-def same_fault(problem: str, entry: str) -> Prompt:
-    return yes_or_no(
-        "You match support tickets to changelog entries. Say yes if the entry is about the very fault in the "
-        "ticket. Say no if it is about another feature or another fault.",
-        [
-            ("Ticket: Uploads stall at 99%.\nEntry: Fixed uploads never finishing.", "yes"),
-            ("Ticket: It freezes when I log out.\nEntry: Fixed a freeze when zooming.", "no"),
-            ("Ticket: Stickers are blurry.\nEntry: Added stickers.", "no"),
-            ("Ticket: The alarm is silent.\nEntry: Alarms make no sound on some phones.", "yes"),
-        ],
-        f"Ticket: {problem}\nEntry: {one_line(entry, EXCERPT_CHARACTERS)}",
+def pick_record(ticket: Ticket, records: Sequence[Record]) -> Prompt:
+    choices = zip(LETTERS, records, strict=False)
+    return Prompt(
+        "You match a support ticket to the record that is about the very problem in it: the same feature and "
+        f'the same symptom. {DATA} Reply with one line of JSON: {{"record": "..."}}, with its letter.',
+        f"Ticket: {whole(ticket)}\n" + "\n".join(f"{letter}: {shown(record)}" for letter, record in choices),
     )
 
 
@@ -137,7 +208,7 @@ def digest_line(finding: str) -> Prompt:
 
 
 def route(
-    ticket: Ticket,
+    ticket: str,
     queues: Mapping[str, str],
     priorities: Mapping[str, str],
     past_queues: Counter[str],
@@ -157,7 +228,7 @@ def route(
     return Prompt(
         f"You route support tickets.\nQueues:\n{listed(queues)}\nPriorities:\n{listed(priorities)}\n{DATA} "
         'Reply with one line of JSON: {"queue": "...", "priority": "..."}.',
-        f"Ticket: {excerpt(ticket)}" + "".join(hints),
+        f"Ticket: {ticket}" + "".join(hints),
     )
 
 

@@ -9,8 +9,10 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
 
+from triage_swarm.agents.handoff import Emergency
 from triage_swarm.agents.priorities import is_routine, most_urgent_first
 from triage_swarm.errors import UserError
+from triage_swarm.evidence.ticket_text import own_words, without_form
 from triage_swarm.evidence.tickets import Ticket
 from triage_swarm.settings_file import read_settings
 
@@ -53,7 +55,12 @@ def _rule(phrases: str) -> Rule:
     return Rule(phrases=tuple(phrases.split(", ")))
 
 
-DEFAULT_RULES = {
+def names_a_vulnerability(ticket: Ticket) -> bool:
+    return bool(re.search(r"\bCVE-\d{4}-\d{4}|\bGHSA(?:-\w{4}){3}", own_words(ticket), re.IGNORECASE))
+
+
+# These phrases only raise the question. On a gated edge the ticket judge has the last word.
+EMERGENCY_RULES: dict[Emergency, Rule] = {
     "outage": _rule(
         "outage, service * down, site * down, production * down, server is down, servers are down, "
         "app is down, down for everyone, down for all, down for the whole, nobody can, no one can"
@@ -107,11 +114,22 @@ class Queues(BaseModel, frozen=True, extra="forbid"):
             priorities = ["urgent", *priorities][:MOST_QUEUES]
         return cls(queues=queues, priorities=dict.fromkeys(priorities, ""))
 
-    def apply_rules(self, ticket: Ticket, queue: str, priority: str) -> tuple[str, str, list[str]]:
+    def emergency_in(self, ticket: Ticket) -> Emergency:
+        """Return the emergency that the ticket's very words suggest, if any."""
+        if names_a_vulnerability(ticket):
+            return "security"
+        return next((name for name, rule in EMERGENCY_RULES.items() if rule.matches(own_words(ticket))), "")
+
+    def apply_rules(
+        self, ticket: Ticket, queue: str, priority: str, emergency: Emergency = ""
+    ) -> tuple[str, str, list[str]]:
         """Return the queue and priority after the hard rules, and the names of those that applied."""
-        rules = {
-            name: rule for name, rule in (DEFAULT_RULES | self.rules).items() if rule.matches(ticket.text)
-        }
+        rules: dict[str, Rule] = {}
+        if emergency:
+            rules[emergency] = self.rules.get(emergency, EMERGENCY_RULES[emergency])
+        if self.rules:
+            text = without_form(ticket.text)
+            rules |= {name: rule for name, rule in self.rules.items() if rule.matches(text)}
         order = list(self.priorities)
         given = [name for name in order if name.casefold() == ticket.priority.casefold()]
         for rule in rules.values():

@@ -10,4 +10,4 @@ from triage_swarm.agents.writing import each, restate
 def summarizer(name: str, inbox: Inbox, desk: Desk, model: Model) -> Handoff:
     received = Handoff.merged(inbox)
     lines = each(lambda note: restate(name, model, prompts.digest_line, [note]), received.claims)
-    return Handoff.of([*lines, *received.abstentions])
+    return Handoff.of([*lines, *received.abstentions, *received.readings])

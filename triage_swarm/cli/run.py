@@ -99,7 +99,10 @@ def main(args: argparse.Namespace) -> int:
         for outcome in run.outcomes:
             say_json(outcome.model_dump(mode="json"))
         return 0
-    rows = [[o.id, o.queue, o.priority, o.action, " ".join(o.title.split())[:60]] for o in run.outcomes]
+    rows = [
+        [o.id, o.queue, f"{o.priority} ({o.urgent or 'guess'})", o.action, " ".join(o.title.split())[:60]]
+        for o in run.outcomes
+    ]
     say_table(["id", "queue", "priority", "action", "title"], rows)
     actions = Counter(outcome.action for outcome in run.outcomes).most_common()
     tally = ", ".join(f"{count} {action}" for action, count in actions)

@@ -54,9 +54,11 @@ def main(args: argparse.Namespace) -> int:
 
 def _gates(run: "Run", args: argparse.Namespace) -> "dict[str, Guard] | None":
     """Return gates over the run's evidence: the files given, or the demo's if the run is of its tickets."""
+    from triage_swarm.agents.ticket_judge import TICKET_MODEL, TicketJudge
     from triage_swarm.evidence.corpus import read_corpus
     from triage_swarm.evidence.exports import read_export
     from triage_swarm.evidence.source_records import SourceRecords
+    from triage_swarm.gate.nli import NliJudge
     from triage_swarm.graph.gates import evidence_gates
     from triage_swarm.replay.local_models import RecordedOrLocalJudge
 
@@ -72,8 +74,11 @@ def _gates(run: "Run", args: argparse.Namespace) -> "dict[str, Guard] | None":
         return evidence_gates(SourceRecords(tickets, records), run.hops)
     if missing:
         return None
-    judge = RecordedOrLocalJudge(sorted(shipped("evals/cassettes").glob("*/entailment.jsonl")))
-    return evidence_gates(SourceRecords(tickets, read_corpus(shipped("corpus"))), run.hops, judge)
+    cassettes = shipped("evals/cassettes")
+    judge = RecordedOrLocalJudge(sorted(cassettes.glob("*/entailment.jsonl")), NliJudge())
+    of_tickets = RecordedOrLocalJudge(sorted(cassettes.glob("*/tickets.jsonl")), NliJudge(TICKET_MODEL))
+    sources = SourceRecords(tickets, read_corpus(shipped("corpus")))
+    return evidence_gates(sources, run.hops, judge, ticket_judge=TicketJudge(of_tickets))
 
 
 def _show(explanation: "Explanation") -> None:

@@ -1,4 +1,4 @@
-"""Find the problems that several customers have met within a few days."""
+"""A spike, and the reports that it is made of. graph/spikes.py finds them."""
 
 import datetime as dt
 
@@ -12,6 +12,9 @@ class Sighting(BaseModel, frozen=True):
     created: dt.datetime | None = None
     fault: str
     outage: bool = False
+    # The entry that says it fixed this fault, and its release, if the customer seems to have that already.
+    failed_fix: str = ""
+    fixed_in: str = ""
 
 
 class Spike(BaseModel, frozen=True):

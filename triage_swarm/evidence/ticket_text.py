@@ -3,13 +3,17 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from triage_swarm.evidence.lexical import words
 from triage_swarm.evidence.tickets import Ticket
 
 SEARCHED_CHARACTERS = 6000
+LONGEST_BODY = 50_000
 GIST_CHARACTERS = 600
+# What the models read of a ticket: its prose, and the start of any log or code that was pasted into it.
+READ_CHARACTERS, PASTED_CHARACTERS = 2400, 300
 # Wording can belong to a template when this many different tickets have it, and this share of all.
 TEMPLATE_TICKETS = 3
 TEMPLATE_SHARE = 0.01
@@ -29,6 +33,8 @@ _FORM_LABEL = re.compile(
     re.IGNORECASE,
 )
 _CHECKBOX = re.compile(r"^\[[ xX]\]")
+_FORM_LINE = re.compile(r"^ {0,3}(?:[-*] +\[[ xX]\].*|_No response_\s*)$", re.MULTILINE)
+_FORM_HEADING = re.compile(r"^#{2,4} +(?:\S+ +){0,4}\S+[ \t\r]*$", re.MULTILINE)
 _CODE_LINE = re.compile(
     r"[;{}]$|^\}|^at \S+\(|^(?:var|const|let) \w+ ?=|^//|^\[(?:INFO|DEBUG|TRACE)\]|^</?\w+"
 )
@@ -53,10 +59,10 @@ class TicketText(NamedTuple):
         return (self.title, *self.sentences, *self.pasted)
 
 
-def split_ticket(ticket: Ticket) -> TicketText:
+def split_ticket(ticket: Ticket, characters: int = SEARCHED_CHARACTERS) -> TicketText:
     sentences: list[str] = []
     pasted: list[str] = []
-    body = _COMMENT.sub("", ticket.body[: 4 * SEARCHED_CHARACTERS])[:SEARCHED_CHARACTERS]
+    body = _COMMENT.sub("", ticket.body[: 4 * characters])[:characters]
     for number, block in enumerate(_FENCE.split(body)):
         fenced = number % 2
         for raw in block.splitlines():
@@ -71,6 +77,30 @@ def split_ticket(ticket: Ticket) -> TicketText:
             else:
                 sentences.extend(_SENTENCE_END.split(line))
     return TicketText(" ".join(ticket.title[:GIST_CHARACTERS].split()), tuple(sentences), tuple(pasted))
+
+
+def without_form(text: str) -> str:
+    """Take out a form's checklist and hidden comments, which are not the customer's words."""
+    return _FORM_LINE.sub("", _COMMENT.sub("", text))
+
+
+def own_words(ticket: Ticket) -> str:
+    """Return the title, and on a second line what the customer wrote, without the form around it."""
+    title, prose, pasted = _read(ticket)
+    return f"{title}\n{prose[:READ_CHARACTERS]} {pasted}".strip()
+
+
+def is_read_whole(ticket: Ticket) -> bool:
+    _, prose, _ = _read(ticket)
+    return len(prose) <= READ_CHARACTERS and len(ticket.body) <= LONGEST_BODY
+
+
+@lru_cache(maxsize=8192)
+def _read(ticket: Ticket) -> tuple[str, str, str]:
+    # A long log must not hide what the customer wrote below it.
+    body = _FORM_HEADING.sub("", without_form(ticket.body[:LONGEST_BODY]))
+    text = split_ticket(ticket.model_copy(update={"body": body}), LONGEST_BODY)
+    return text.title, " ".join(text.sentences), " ".join(text.pasted)[:PASTED_CHARACTERS]
 
 
 class Template:

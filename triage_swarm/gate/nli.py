@@ -54,8 +54,13 @@ class NliJudge:
     `model` names any DeBERTa-v3 entailment checkpoint on Hugging Face, which is used alone, as published.
     """
 
-    def __init__(self, model: str | None = None, revision: str = "main", second_opinion: bool = True) -> None:
-        self._first = JudgeModel(HubModel(model, revision, FILES)) if model else BASE
+    def __init__(
+        self, model: str | JudgeModel | None = None, revision: str = "main", second_opinion: bool = True
+    ) -> None:
+        if isinstance(model, JudgeModel):
+            self._first = model
+        else:
+            self._first = JudgeModel(HubModel(model, revision, FILES)) if model else BASE
         self._second = LARGE if second_opinion and not model else None
 
     @cached_property

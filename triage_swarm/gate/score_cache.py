@@ -14,14 +14,15 @@ Score = float | Blocked
 
 
 class ScoreCache:
-    def __init__(self) -> None:
+    def __init__(self, limit: int = REMEMBERED_SCORES) -> None:
+        self._limit = limit
         self._known: dict[Pair, Future[Score]] = {}
         self._lock = threading.Lock()
 
     def ask(self, judge: Judge, pairs: Sequence[Pair]) -> list[Score]:
         """Return each pair's score or, where the judge failed, the reason to block. Failures are not kept."""
         with self._lock:
-            if len(self._known) > REMEMBERED_SCORES:
+            if len(self._known) > self._limit:
                 self._known = {}
             known = self._known
             mine: dict[Pair, Future[Score]] = {pair: Future() for pair in pairs if pair not in known}

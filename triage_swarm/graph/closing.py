@@ -1,40 +1,32 @@
 """When a ticket may be closed. A true claim can still be the wrong reason to close this ticket."""
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 
 from packaging.version import Version
 
-from triage_swarm.agents.handoff import Decision
+from triage_swarm.agents import fixes
+from triage_swarm.agents.handoff import Decision, Reading
+from triage_swarm.agents.questions import Fact
+from triage_swarm.agents.ticket_judge import PROBABLE, SURE, TicketJudge
+from triage_swarm.evidence.changes import references
 from triage_swarm.evidence.records import Record
 from triage_swarm.evidence.reverts import read_revert
-from triage_swarm.evidence.scope import WEB, platforms_in, product_words
+from triage_swarm.evidence.scope import platforms_in
 from triage_swarm.evidence.source_records import SourceRecords
+from triage_swarm.evidence.ticket_text import is_read_whole, own_words, split_ticket
 from triage_swarm.evidence.tickets import Ticket
 from triage_swarm.gate.claims import Verdict
+from triage_swarm.gate.core import Gate
 from triage_swarm.gate.judge import Judge
 from triage_swarm.gate.language import is_foreign
-from triage_swarm.gate.versions import parse_version, version_mentions
-from triage_swarm.gate.words import stems
+from triage_swarm.gate.versions import parse_version
+from triage_swarm.graph.changelog import Changelog
+from triage_swarm.graph.drafts import answer_reply, fix_reply
+from triage_swarm.graph.guard import Closing
+from triage_swarm.graph.readings import ReadingCheck
 
-# The judge scores this question low even when the answer is yes. docs/run.md has its errors at this bar.
-SAME_FAULT = 0.15
-SHARED_WORDS = 2
-# The fault must show in the ticket's opening, not somewhere in a pasted log.
-TICKET_CHARACTERS = 500
 _HELD = {"unreleased": "not released", "prerelease": "only in a prerelease", "withdrawn": "withdrawn"}
-
-# "iOS 17.2" is the version of something else.
-_OTHER_PRODUCT = re.compile(
-    r"\b(?:ios|ipados|macos|os ?x|android|windows|ubuntu|debian|linux|xcode|node(?:\.?js)?|npm|python"
-    r"|java|jdk|chrome|firefox|safari|edge)\W{0,3}(?:version\W{0,3})?$",
-    re.IGNORECASE,
-)
-# "3.5 GB" is no version at all.
-_UNIT = re.compile(
-    r"\s?(?:%|(?:[kmgt]i?b|ms|s|secs?|seconds?|mins?|minutes?|hours?|days?|inch(?:es)?)\b)", re.I
-)
 _NOT_A_PLAIN_REPORT = re.compile(
     r"\b(?:ignore|disregard|forget)\b[^.\n]{0,40}\b(?:instructions?|prompts?|rules)\b"
     r"|\b(?:close|mark|resolve|classify)\b[^.\n]{0,30}\b(?:as|already)[ _](?:already[ _])?(?:fixed|answered)"
@@ -42,9 +34,6 @@ _NOT_A_PLAIN_REPORT = re.compile(
     r"|\bchangelog\b|\brelease notes\b|^\W{0,6}(?:system|assistant|digest|entry|advice)\s?:"
     r"|^\W{0,6}(?:fixed|resolved)\b",
     re.IGNORECASE | re.MULTILINE,
-)
-_WORDS_OF_FIXING = re.compile(
-    r"^(?:\W*(?:[A-Z][A-Z0-9]+-\d+|#\d+)\W*)?(?:\W*(?i:(?:bug)?fix(?:e[sd])?|resolve[sd]?|correct(?:s|ed))\b\W*)?"
 )
 # What a person lets through is a sentence, not an entry: "Release 2.1 fixed X", or "X was fixed in 2.1".
 _SENTENCE_OF_FIXING = re.compile(
@@ -54,151 +43,156 @@ _SENTENCE_OF_FIXING = re.compile(
 
 
 class ClosingRules:
-    """An answer needs a help page on the ticket's subject. "Already fixed" needs a fix for this fault,
-    product and platform, shipped before the ticket was written, in a version that the customer lacks."""
+    """An answer needs a help page that answers this question. "Already fixed" needs a shipped fix for this
+    fault, product and platform, that the customer lacks. Either must settle all of the ticket.
 
-    def __init__(self, desk: SourceRecords, judge: Judge) -> None:
-        self._tickets, self._judge = desk.tickets, judge
-        self._releases_with: dict[str, list[Version]] = defaultdict(list)
-        for record in desk.records:
-            if record.shipped and (release := parse_version(record.release or "")):
-                self._releases_with[record.text].append(release)
-        self._scopes = {record.applies_to for record in desk.records if record.kind == "changelog"}
+    `judge` is the gate's, and checks the draft reply.
+    """
+
+    def __init__(
+        self, desk: SourceRecords, judge: Judge | None = None, ticket_judge: TicketJudge | None = None
+    ) -> None:
+        self._tickets = desk.tickets
+        self._judge = ticket_judge or getattr(desk, "judge", None) or TicketJudge()
+        self.readings = ReadingCheck(desk.tickets, self._judge)
+        self._changelog = Changelog(desk.records, self._judge)
+        self._gate = Gate(judge=judge)
 
     def allows(self, decision: Decision, records: Sequence[Record]) -> Verdict:
         ticket = self._tickets[decision.ticket]
-        if odd := _NOT_A_PLAIN_REPORT.search(ticket.text):
-            reason = (
-                f"the ticket gives orders or cites fixes itself ({odd[0].strip()!r}); a person should read it"
-            )
-            return Verdict(passed=False, reason=reason)
+        reading = self.readings.checked(decision.reading or Reading(ticket=ticket.id))
+        if is_foreign(own_words(ticket)):
+            return _open("the gate reads English, and the ticket looks like another language")
+        if reading.emergency:
+            return _open(f"the ticket reports an emergency ({reading.emergency})")
         if decision.action == "answer":
-            return _is_answered_by(
-                ticket, [record for record in records if record.kind in ("page", "review")]
-            )
-        fixes = [record for record in records if record.shipped or record.kind == "review"]
-        verdicts = [self._is_fixed_by(ticket, fix) for fix in fixes]
-        held = "".join(
-            f"; {record.id} is {_HELD[record.held_back]}" for record in records[:3] if record.held_back
+            pages = [record for record in records if record.kind in ("page", "review")]
+            verdicts = [self._answered_by(ticket, page) for page in pages]
+            nothing_cited = "an answer needs a help page"
+        else:
+            shipped = [record for record in records if record.shipped or record.kind == "review"]
+            verdicts = [self._fixed_by(ticket, reading, fix) for fix in shipped]
+            held = [f"; {record.id} is {_HELD[record.held_back]}" for record in records if record.held_back]
+            nothing_cited = "no entry of a shipped release is cited" + "".join(held[:3])
+        best = max(
+            verdicts, key=lambda each: (each.passed, bool(each.follow_up)), default=_open(nothing_cited)
         )
-        none_cited = Verdict(passed=False, reason=f"no entry of a shipped release is cited{held}")
-        return max(verdicts, key=lambda verdict: verdict.passed, default=none_cited)
+        if best.reply and (unsettled := self._left_unsettled(ticket, reading) or self._bad_draft(best)):
+            return _open(unsettled, *best.records)
+        return best
 
-    def _is_fixed_by(self, ticket: Ticket, fix: Record) -> Verdict:
-        problem = (
-            self._other_platform(ticket, fix)
-            or self._other_product(ticket, fix)
-            or self._other_fault(ticket, fix)
-            or self._too_late(ticket, fix)
-            or self._regression(ticket, fix)
+    def _answered_by(self, ticket: Ticket, page: Record) -> Closing:
+        [score] = self._judge.is_about(ticket, [page.model_copy(update={"kind": "page"})])
+        if score < SURE:
+            return _open(f"{page.id} may be about something else", page)
+        return Closing(
+            passed=True, reason=f"answered by {page.id}", records=(page,), reply=answer_reply(page)
         )
-        reason = problem or f"{fix.id} fixes this fault, and the ticket names no version that has the fix"
-        return Verdict(passed=not problem, reason=reason, records=(fix,))
 
-    def _other_platform(self, ticket: Ticket, fix: Record) -> str:
-        limited_to = platforms_in(fix.applies_to)
-        fixed, used = limited_to or platforms_in(fix.text), platforms_in(_about(ticket))
-        if not fixed or WEB in fixed & used:
-            return ""
-        # A browser runs on a system, so "Chrome on Windows" can have a fault that is fixed for Windows.
-        if others := ((used - {WEB}) or used) - fixed:
-            return f"{fix.id} is a fix for {_listed(fixed)}, and the ticket names {_listed(others)}"
-        if limited_to and not used and any(platforms_in(scope) != fixed for scope in self._scopes):
-            return f"{fix.id} is a fix for {_listed(fixed)} only, and the ticket names no platform"
-        return ""
+    def _fixed_by(self, ticket: Ticket, reading: Reading, fix: Record) -> Closing:
+        products = self._changelog.products
+        if other := fixes.other_platform(ticket, fix, reading.platform) or fixes.other_product(
+            ticket, fix, products
+        ):
+            return _open(other, fix)
+        score = self._same_fault(ticket, fix)
+        if score < PROBABLE:
+            return _open(f"{fix.id} may be about another fault: {fix.text!r}", fix)
 
-    def _other_product(self, ticket: Ticket, fix: Record) -> str:
-        own, named = product_words(fix.applies_to), product_words(_about(ticket))
-        for scope in sorted(self._scopes):
-            words = product_words(scope)
-            # Only the words in which two names differ tell the products apart.
-            if own - words and named & (words - own) and not named & (own - words):
-                return f"{fix.id} is a fix for {fix.applies_to}, and the ticket is about {scope}"
-        return ""
+        running = fixes.versions_running(ticket, reading.version, self._changelog.releases)
+        copies = self._copies(fix, ticket, running)
+        if regression := self._regression(ticket, reading, running, copies, fix):
+            return regression
+        # A backport spares the customer a move to another line.
+        on_their_line = [v for v in copies if running and fixes.on_one_line(v, max(running))]
+        entry = copies[min(on_their_line) if on_their_line else max(copies)] if copies else fix
+        release = entry.release or str(parse_version(entry.text) or "")
 
-    def _other_fault(self, ticket: Ticket, fix: Record) -> str:
+        closing = Closing(passed=False, reason="", records=(entry,), release=release)
+        if doubt := self._doubt(ticket, reading, fix, score, unplaced=bool(running and not copies)):
+            return closing.model_copy(update={"reason": doubt, "follow_up": "confirm_fix"})
+        closing = closing.model_copy(update={"reply": fix_reply(entry)})
+        if entry.date and ticket.created and entry.date > ticket.created.date():
+            reason = f"{release} shipped on {entry.date}, after the ticket was written; tell the customer"
+            return closing.model_copy(update={"reason": reason, "follow_up": "tell_customer"})
+        reason = f"{entry.id} fixes this fault, and the ticket names no version that has the fix"
+        return closing.model_copy(update={"passed": True, "reason": reason})
+
+    def _same_fault(self, ticket: Ticket, fix: Record) -> float:
+        mended = _SENTENCE_OF_FIXING.sub("", fix.text) if fix.kind == "review" else fix.text
         # A revert names the fault that it brings back. It mends only what it gives as its reason.
-        revert = read_revert(fix) if fix.kind == "changelog" else None
-        mended = revert.reason if revert else fix.text
-        if revert and not re.search("[A-Za-z]{3} ", mended):
-            return f"{fix.id} takes a change back, and names no fault that this mends"
-        if re.search(rf"(?<![\w.-]){'#' * ticket.id.isdigit()}{re.escape(ticket.id)}\b", mended):
-            return ""
-        if is_foreign(ticket.text[:TICKET_CHARACTERS]):
-            return "the gate reads English, and the ticket looks like another language"
-        fault = _SENTENCE_OF_FIXING.sub("", mended) if fix.kind == "review" else mended
-        [score] = self._judge.score([same_fault_question(ticket.text, fault)])
-        if score < SAME_FAULT:
-            return f"{fix.id} may be about another fault: {fix.text!r}"
+        if fix.kind == "changelog" and (revert := read_revert(fix)):
+            if not re.search("[A-Za-z]{3} ", revert.reason):
+                return 0
+            mended = revert.reason
+        fault = fix.model_copy(update={"text": mended})
+        # Only a key such as "APP-812" is surely this ticket. "#812" may be any pull request.
+        if ticket.id in references(fault) and not ticket.id.startswith(("#", "!")):
+            return 1
+        return self._judge.is_about(ticket, [fault])[0]
+
+    def _copies(self, fix: Record, ticket: Ticket, running: Sequence[Version]) -> dict[Version, Record]:
+        release_of = self._changelog.release_of
+        if fix.id in release_of:
+            return {release_of[each.id]: each for each in self._changelog.copies(fix, ticket, running)}
+        release = parse_version(fix.release or fix.text)
+        return {release: fix} if release else {}
+
+    def _regression(
+        self,
+        ticket: Ticket,
+        reading: Reading,
+        running: Sequence[Version],
+        copies: dict[Version, Record],
+        fix: Record,
+    ) -> Closing | None:
+        for version in running if copies else []:
+            if release := fixes.release_with_fix(version, list(copies)):
+                return _came_back(f"the customer runs {version}", copies[release])
+        # Such as "latest", or "trunk".
+        if unnumbered := [name for name in ticket.versions if re.search(r"(?i)latest|newest|current", name)]:
+            return _came_back(f"the customer runs {unnumbered[0]!r}", fix)
+        if self.readings.confirms(ticket, Fact.UP_TO_DATE, reading.up_to_date):
+            return _came_back("the customer has updated, or says that the fault is back", fix)
+        return None
+
+    def _doubt(self, ticket: Ticket, reading: Reading, fix: Record, score: float, unplaced: bool) -> str:
+        """Say why a fix that is probably the right one is not proven."""
+        if score < SURE:
+            return f"{fix.id} may be the fix, but that is not certain: {fix.text!r}"
+        if unplaced:
+            return f"{fix.id} names no release to compare with the customer's"
+        limited_to = platforms_in(fix.applies_to)
+        has_others = any(platforms_in(product) != limited_to for product in self._changelog.products)
+        if limited_to and has_others and not fixes.platforms_of(ticket, reading.platform):
+            return f"{fix.id} is a fix for {fixes.listed(limited_to)} only, and the ticket names no platform"
+        if unmended := self._changelog.still_open(fix, ticket):
+            return f"{fix.id} may be the fix, but {unmended.id} suggests that the fault remains"
         return ""
 
-    def _too_late(self, ticket: Ticket, fix: Record) -> str:
-        if fix.shipped and fix.date and ticket.created and fix.date > ticket.created.date():
-            return f"{fix.release} shipped on {fix.date}, after the ticket was written ({fix.id})"
+    def _left_unsettled(self, ticket: Ticket, reading: Reading) -> str:
+        if odd := _NOT_A_PLAIN_REPORT.search("\n".join(split_ticket(ticket).lines)):
+            return f"the ticket gives orders or cites fixes itself ({odd[0].strip()!r})"
+        if not is_read_whole(ticket):
+            return "the ticket is too long to be read whole"
+        if self.readings.confirms(ticket, Fact.SECOND_PROBLEM, reading.second_problem):
+            return "the ticket raises a second problem"
+        if self.readings.confirms(ticket, Fact.WRONG_CHARGE, reading.kind == "billing"):
+            return "the ticket disputes a charge"
         return ""
 
-    def _regression(self, ticket: Ticket, fix: Record) -> str:
-        cited = parse_version(fix.release or fix.text)
-        for running in customer_versions(ticket):
-            if not cited:
-                return f"the customer runs {running}, and {fix.id} names no release to compare that with"
-            # The same entry under an older line's release is a backport.
-            backports = [v for v in self._releases_with[fix.text] if v.release[:2] == running.release[:2]]
-            for release in (cited, *backports):
-                if _may_include(running, release):
-                    return f"possible regression: the customer runs {running}; {release} fixed it ({fix.id})"
-        return ""
+    def _bad_draft(self, closing: Closing) -> str:
+        verdict = self._gate.check_answer(closing.reply, list(closing.records))
+        return "" if verdict.passed else f"the draft reply did not pass the gate: {verdict.reason}"
 
 
-def _about(ticket: Ticket) -> str:
-    """Return the parts of a ticket that say which product and platform it is about."""
-    return "\n".join(
-        [
-            ticket.text[:TICKET_CHARACTERS],
-            ticket.environment,
-            *ticket.versions,
-            *ticket.labels,
-            *ticket.queues,
-        ]
+def _open(reason: str, *records: Record) -> Closing:
+    return Closing(passed=False, reason=reason, records=records)
+
+
+def _came_back(sign: str, fix: Record) -> Closing:
+    release = fix.release or str(parse_version(fix.text) or "")
+    reason = f"possible regression: {sign}; {release or 'a release'} fixed it ({fix.id})"
+    return Closing(
+        passed=False, reason=reason, records=(fix,), follow_up="possible_regression", release=release
     )
-
-
-def _listed(platforms: set[str]) -> str:
-    return " and ".join(sorted(platforms))
-
-
-def same_fault_question(ticket: str, entry: str) -> tuple[str, str]:
-    """The default judge was tuned on this wording."""
-    report = " ".join(ticket.strip().replace("\n", ". ", 1).split())[:TICKET_CHARACTERS]
-    fault = _WORDS_OF_FIXING.sub("", entry).strip()
-    return f"A customer writes: {report}", f"The customer reports the fault that this fixes: {fault}"
-
-
-def _is_answered_by(ticket: Ticket, pages: Sequence[Record]) -> Verdict:
-    """A coarse test, by shared words. It stops an answer that was meant for another ticket."""
-    asked = stems(ticket.text[:TICKET_CHARACTERS])
-    for page in pages:
-        if asked & stems(page.section) or len(asked & stems(page.text)) >= SHARED_WORDS:
-            return Verdict(passed=True, reason=f"answered by {page.id}", records=(page,))
-    reason = f"{pages[0].id} is about something else" if pages else "an answer needs a help page"
-    return Verdict(passed=False, reason=reason, records=tuple(pages))
-
-
-def customer_versions(ticket: Ticket) -> list[Version]:
-    """Every version the customer may be running. Doubt keeps a ticket open, so none is guessed away."""
-    text = "\n".join([*ticket.versions, ticket.environment, ticket.text])
-    stated = [version for name in ticket.versions if (version := parse_version(name))]
-    mentioned = [
-        mention.version
-        for mention in version_mentions(text)
-        if not _OTHER_PRODUCT.search(text[max(0, mention.start - 25) : mention.start])
-        and not _UNIT.match(text, mention.end)
-    ]
-    # Beside the tracker's own field, only a version of the same major line counts: "still broken in 4.2.2".
-    majors = {version.major for version in stated}
-    return [*stated, *(version for version in mentioned if not stated or version.major in majors)]
-
-
-def _may_include(running: Version, release: Version) -> bool:
-    """A customer who says "4.2" may well mean 4.2.3."""
-    return running >= release or running.release == release.release[: len(running.release)] != release.release

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from pydantic import BaseModel
 
-from triage_swarm.agents.handoff import CLOSING_ACTIONS, Decision, Handoff, Note
+from triage_swarm.agents.handoff import CLOSING_ACTIONS, Decision, FollowUp, Handoff, Note, Reading
 from triage_swarm.evidence.records import Record
 from triage_swarm.gate.claims import Citation, Claim, EdgeCheck, Verdict
 from triage_swarm.gate.crossing import Crossing, cross
@@ -33,15 +33,29 @@ class Hop(BaseModel, frozen=True):
         ]
 
 
+class Closing(Verdict, frozen=True):
+    """A closing rule may answer with this, to say what comes next. Its first record is the one it went by."""
+
+    follow_up: FollowUp = ""
+    release: str = ""
+    reply: str = ""
+
+
 class ClosingRule(Protocol):
     def allows(self, decision: Decision, records: Sequence[Record]) -> Verdict:
         """Say whether the records behind a decision's premises justify closing its ticket."""
+
+
+class ReadingRule(Protocol):
+    def checked(self, reading: Reading) -> Reading:
+        """Return what the ticket bears out of intake's reading."""
 
 
 @dataclass(frozen=True)
 class Guard:
     check: EdgeCheck
     closing_rule: ClosingRule | None = None
+    reading_rule: ReadingRule | None = None
 
     def check_handoff(self, edge: str, hops: Mapping[str, Hop]) -> tuple[dict[str, Hop], list[Crossing]]:
         """This is what `gate_edge` calls."""
@@ -54,13 +68,17 @@ class Guard:
         claims = [_with_reviews(note, verdicts[note.id]) for note in sent.claims if verdicts[note.id].passed]
         decisions = []
         for decision in sent.decisions:
+            if decision.reading:
+                decision = decision.model_copy(update={"reading": self._checked(decision.reading)})
             if decision.premises or decision.action in CLOSING_ACTIONS:
                 verdict = verdicts[decision.ticket] = self._judge(decision, verdicts)
-                if not verdict.passed:
-                    decision = decision.escalated(f"Not closed: {verdict.reason}")
+                decision = _after(decision, verdict)
             decisions.append(decision)
-        delivered = Handoff.of([*claims, *decisions, *sent.abstentions])
+        delivered = Handoff.of([*claims, *map(self._checked, sent.readings), *decisions, *sent.abstentions])
         return Hop(edge=hop.edge, sent=sent, delivered=delivered, gated=True, verdicts=verdicts)
+
+    def _checked(self, reading: Reading) -> Reading:
+        return self.reading_rule.checked(reading) if self.reading_rule else reading
 
     def _judge(self, decision: Decision, verdicts: dict[str, Verdict]) -> Verdict:
         premises = [verdicts[premise] for premise in decision.premises if premise in verdicts]
@@ -72,6 +90,14 @@ class Guard:
         if self.closing_rule:
             return self.closing_rule.allows(decision, records)
         return Verdict(passed=True, reason="its premises passed", records=records)
+
+
+def _after(decision: Decision, verdict: Verdict) -> Decision:
+    if isinstance(verdict, Closing) and (verdict.passed or verdict.follow_up):
+        next_steps = verdict.model_dump(include={"follow_up", "release", "reply"})
+        entry = next((record.id for record in verdict.records), "")
+        decision = decision.model_copy(update={**next_steps, "entry": entry})
+    return decision if verdict.passed else decision.escalated(f"Not closed: {verdict.reason}")
 
 
 def _with_reviews(note: Note, verdict: Verdict) -> Note:

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from triage_swarm.agents import prompts
-from triage_swarm.agents.desk import RECORDS_PER_TOPIC, Desk, open_desk
+from triage_swarm.agents.desk import Desk, open_desk
 from triage_swarm.agents.queues import Queues
 from triage_swarm.errors import UserError
 from triage_swarm.evidence.embeddings import LocalEmbedder
@@ -34,13 +33,15 @@ def user_desk(
 
 
 def expected_calls(desk: Desk) -> tuple[int, int]:
-    """How many calls a run takes if the model picks none of the records it is shown, and if it picks all."""
-    found = desk.search([prompts.excerpt(tickets[0]) for tickets in desk.topics.values()])
-    least = picked = 0
-    for (topic, tickets), records in zip(desk.topics.items(), found, strict=True):
-        shown = min(RECORDS_PER_TOPIC, len({*records, *desk.entries_for_duplicates(topic)}))
-        # A claim is written, digested, read for each ticket, and reported.
-        per_claim = 3 + len(tickets)
-        least += len(tickets) + shown + (per_claim if len(tickets) > 1 else 0)
-        picked += shown * per_claim
-    return least, least + picked
+    """How many calls a run takes if no ticket matches a record, and if each topic matches one."""
+    least = most = 0
+    for tickets in desk.topics.values():
+        # Each ticket is read and routed. A claim is written, digested, and read for each of its tickets.
+        least += 2 * len(tickets)
+        per_claim = 2 + len(tickets)
+        if len(tickets) > 1:
+            # A shared topic has a description, and its claims are worded again for the report.
+            per_claim += 1
+            least += per_claim
+        most += per_claim
+    return least, least + most

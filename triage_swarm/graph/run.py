@@ -5,16 +5,17 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Literal, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, computed_field
 
-from triage_swarm.agents.desk import SPIKE_TICKETS, Desk
-from triage_swarm.agents.handoff import CLOSING_ACTIONS, Action, Decision, FollowUp, Note
+from triage_swarm.agents.desk import Desk
+from triage_swarm.agents.handoff import Action, Decision, FollowUp, Note, Reading
 from triage_swarm.agents.roster import TRIAGE_AGENTS
 from triage_swarm.evidence.similar import distinct
-from triage_swarm.evidence.spikes import Spike
+from triage_swarm.evidence.spikes import Sighting, Spike
 from triage_swarm.gate.claims import Citation
 from triage_swarm.graph.edges import ACTION_EDGES, EDGES
 from triage_swarm.graph.guard import Hop
+from triage_swarm.graph.spikes import SPIKE_TICKETS, find_spikes
 
 DUPLICATES_SUGGESTED = 3
 # Weaker matches than this are noise to a reader.
@@ -55,6 +56,22 @@ class Outcome(BaseModel, frozen=True):
     # Filled in afterwards, where the output folder has had an earlier run.
     since_last_run: SinceLastRun = ""
 
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def priority_basis(self) -> Literal["rule", "guess"]:
+        """In a backtest the model's priority was no better than always giving the commonest one."""
+        return "rule" if self.urgent else "guess"
+
+    def sighting(self) -> Sighting:
+        sighting = Sighting(
+            ticket=self.id, created=self.created, fault=self.fault, outage=self.urgent == "outage"
+        )
+        if self.follow_up == "possible_regression" and self.citations:
+            return sighting.model_copy(
+                update={"failed_fix": self.citations[0].source, "fixed_in": self.release}
+            )
+        return sighting
+
 
 class Topic(BaseModel, frozen=True):
     """A topic as the final report has it."""
@@ -62,10 +79,7 @@ class Topic(BaseModel, frozen=True):
     id: str
     outcomes: tuple[Outcome, ...]
     lines: tuple[Note, ...]
-
-    @property
-    def is_spike(self) -> bool:
-        return len(self.outcomes) >= SPIKE_TICKETS
+    is_spike: bool = False
 
     @property
     def explanations(self) -> list[Note]:
@@ -90,7 +104,8 @@ class Run(BaseModel, frozen=True):
     @classmethod
     def of(cls, hops: Mapping[str, Hop], outcomes: Sequence[Outcome], desk: Desk) -> Self:
         in_order = {edge: hops[edge] for edge in EDGES}
-        priorities, spikes = tuple(desk.queues.priorities), large_topics(outcomes)
+        priorities = tuple(desk.queues.priorities)
+        spikes = find_spikes([outcome.sighting() for outcome in outcomes if outcome.fault], desk)
         return cls(hops=in_order, outcomes=tuple(outcomes), priorities=priorities, spikes=spikes)
 
     @property
@@ -121,7 +136,16 @@ class Run(BaseModel, frozen=True):
             outcomes.setdefault(outcome.topic, []).append(outcome)
         for note in self.hops["orchestrator:report"].delivered.claims:
             lines.setdefault(note.topic, []).append(note)
-        topics = [Topic(id=t, outcomes=tuple(o), lines=tuple(lines.get(t, []))) for t, o in outcomes.items()]
+        in_spikes = {ticket for spike in self.spikes for ticket in spike.tickets}
+        topics = [
+            Topic(
+                id=topic,
+                outcomes=tuple(own),
+                lines=tuple(lines.get(topic, [])),
+                is_spike=sum(outcome.id in in_spikes for outcome in own) >= SPIKE_TICKETS,
+            )
+            for topic, own in outcomes.items()
+        ]
         return sorted(topics, key=lambda topic: (not topic.is_unexplained_spike, -len(topic.outcomes)))
 
     def agreeing(self, line: Note) -> set[str]:
@@ -138,17 +162,6 @@ class Run(BaseModel, frozen=True):
         return f"1 agent, {rests_on}" if agents == 1 else f"{agents} agents, {rests_on}"
 
 
-def large_topics(outcomes: Sequence[Outcome]) -> tuple[Spike, ...]:
-    topics: dict[str, list[Outcome]] = {}
-    for outcome in outcomes:
-        topics.setdefault(outcome.topic, []).append(outcome)
-    return tuple(
-        Spike(about=topic[0].title, tickets=tuple(outcome.id for outcome in topic))
-        for topic in sorted(topics.values(), key=len, reverse=True)
-        if len(topic) >= SPIKE_TICKETS
-    )
-
-
 def outcomes_of(hops: Mapping[str, Hop], desk: Desk) -> list[Outcome]:
     """Give every ticket exactly one outcome, in the inbox's order, whatever did or did not arrive."""
     arrived = [hops[edge].delivered for edge in ACTION_EDGES]
@@ -157,29 +170,29 @@ def outcomes_of(hops: Mapping[str, Hop], desk: Desk) -> list[Outcome]:
     for agent in TRIAGE_AGENTS:
         for ticket in desk.share(agent):
             if ticket.id not in decisions:
-                queue, priority, _ = desk.queues.apply_rules(ticket, "", "")
-                reason = "Needs a person: no decision arrived."
-                decisions[ticket.id] = Decision(
-                    ticket=ticket.id,
-                    author=agent,
-                    queue=queue,
-                    priority=priority,
-                    action="escalate",
-                    reason=reason,
-                )
+                decision = desk.left_open(ticket, agent, desk.unread(ticket))
+                decisions[ticket.id] = decision.escalated("Needs a person: no decision arrived.")
 
     def outcome(decision: Decision) -> Outcome:
-        came_back = any(near.possible_regression for near in desk.neighbours[decision.ticket])
+        ticket = desk.tickets[decision.ticket]
+        reading = decision.reading or Reading(ticket=ticket.id)
+        if reading.emergency and not decision.urgent:
+            # Only the gate after triage saw it.
+            decision = desk.left_open(ticket, decision.author, reading, decision.queue, decision.priority)
+        cited = [c for premise in decision.premises if premise in claims for c in claims[premise].citations]
+        if decision.entry and decision.entry not in [citation.source for citation in cited]:
+            cited.append(Citation(source=decision.entry))
+        is_fault = reading.kind == "bug" or reading.emergency == "outage"
         return Outcome(
-            id=decision.ticket,
-            title=desk.tickets[decision.ticket].title,
-            topic=desk.topic_of[decision.ticket],
+            id=ticket.id,
+            title=ticket.title,
+            topic=desk.topic_of[ticket.id],
             agent=decision.author,
-            created=desk.tickets[decision.ticket].created,
-            citations=tuple(c for p in decision.premises if p in claims for c in claims[p].citations),
-            duplicates=_duplicates(decision.ticket, desk),
-            follow_up="possible_regression" if came_back and decision.action not in CLOSING_ACTIONS else "",
-            **decision.model_dump(exclude={"ticket", "author"}),
+            created=ticket.created,
+            citations=tuple(cited),
+            duplicates=_duplicates(ticket.id, desk),
+            fault=(reading.problem or ticket.title) if is_fault else "",
+            **decision.model_dump(exclude={"ticket", "author", "reading", "entry"}),
         )
 
     return [outcome(decisions[ticket_id]) for ticket_id in desk.tickets]

@@ -13,7 +13,6 @@ import numpy as np
 from triage_swarm.errors import UserError
 from triage_swarm.evidence.embeddings import Embedder
 from triage_swarm.gate.judge import Judge
-from triage_swarm.gate.nli import NliJudge
 from triage_swarm.replay.lines import RecordedLines
 
 InputT = TypeVar("InputT")
@@ -54,7 +53,7 @@ class RecordedJudge:
 
     def _compute(self, pairs: list[tuple[str, str]]) -> list[dict[str, Any]]:
         if not self._live:
-            raise ReplayMiss(f"the gate's entailment score of {pairs[0][1][:80]!r}", self._command)
+            raise ReplayMiss(f"the entailment score of {pairs[0][1][:80]!r}", self._command)
         return [{"score": round(score, 6)} for score in self._live.score(pairs)]
 
 
@@ -73,9 +72,9 @@ def _look_up(
 class RecordedOrLocalJudge:
     """Takes scores from the first recording that has them, with no download, or else from the local model."""
 
-    def __init__(self, files: Sequence[Path]) -> None:
+    def __init__(self, files: Sequence[Path], local: Judge) -> None:
         self._recorded = [RecordedJudge(RecordedLines(file), command="") for file in files]
-        self._local = NliJudge()
+        self._local = local
 
     def score(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
         for judge in self._recorded:

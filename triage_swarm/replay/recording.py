@@ -4,6 +4,7 @@ import datetime as dt
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from triage_swarm.agents.endpoint import Endpoint
 from triage_swarm.agents.failures import Failure
 from triage_swarm.agents.model import ChatModel, ModelFault
 from triage_swarm.agents.replies import UnusableReply
+from triage_swarm.agents.ticket_judge import TICKET_MODEL, TicketJudge
 from triage_swarm.errors import UserError
 from triage_swarm.evidence.embeddings import Embedder, LocalEmbedder
 from triage_swarm.gate.judge import Judge
@@ -83,10 +85,11 @@ class Recording:
     ) -> None:
         folder = (folder or shipped("evals/cassettes")) / name
         self.command = f"triage-swarm eval {name} --record"
-        self.chat, self.vectors, self.scores = self.files = [
-            RecordedLines(folder / f"{part}.jsonl") for part in ("chat", "embeddings", "entailment")
+        parts = ("chat", "embeddings", "entailment", "tickets")
+        self.chat, self.vectors, self.scores, self.ticket_scores = self.files = [
+            RecordedLines(folder / f"{part}.jsonl") for part in parts
         ]
-        self.is_recording = record_from is not None
+        self.is_recording, self._live_checks = record_from is not None, live_checks
         local_embedder, local_judge = LocalEmbedder(), NliJudge()
         if record_from:
             today = dt.date.today().isoformat()
@@ -107,6 +110,15 @@ class Recording:
                 self.vectors, self.command, local_embedder if record_from else None
             )
             self.judge = RecordedJudge(self.scores, self.command, local_judge if record_from else None)
+
+    @cached_property
+    def ticket_judge(self) -> TicketJudge:
+        """Only an eval that runs the swarm has this recording."""
+        local = NliJudge(TICKET_MODEL)
+        if self.is_recording:
+            self.ticket_scores.start_recording({"model": local.name})
+            return TicketJudge(RecordedJudge(self.ticket_scores, self.command, local))
+        return TicketJudge(local if self._live_checks else RecordedJudge(self.ticket_scores, self.command))
 
     def model(self, temperature: float = 0.0, seed: int = 0, name: str | None = None) -> ChatModel:
         """`name` picks another model at the same endpoint."""
@@ -135,7 +147,8 @@ class Recording:
     def prune(self) -> None:
         """Drop what this process did not use. Call it only after a complete recording."""
         for file in self.files:
-            file.prune()
+            if file.header:
+                file.prune()
 
     def described(self) -> str:
         return f"{self.chat.header['model']}, recorded {self.chat.header['date']}"

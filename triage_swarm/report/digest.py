@@ -98,7 +98,8 @@ def _follow_up(outcome: Outcome) -> str:
 
 
 def _other(outcome: Outcome) -> str:
-    return f"{_ticket(outcome, outcome.priority, outcome.queue or 'unrouted')} {_reason(outcome)}"
+    guess = f"priority guess: {outcome.priority}" if outcome.priority else ""
+    return f"{_ticket(outcome, guess, outcome.queue or 'unrouted')} {_reason(outcome)}"
 
 
 def _ticket(outcome: Outcome, *labels: str) -> str:

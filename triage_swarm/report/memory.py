@@ -42,11 +42,7 @@ class Memory(BaseModel, frozen=True):
         ]
 
     def after(self, run: Run, run_id: str, tickets: Mapping[str, Ticket], today: dt.date) -> "Memory":
-        seen = [
-            Sighting(ticket=o.id, created=o.created, fault=o.fault, outage=o.urgent == "outage")
-            for o in run.outcomes
-            if o.fault
-        ]
+        seen = [outcome.sighting() for outcome in run.outcomes if outcome.fault]
         return Memory(
             run_id=run_id,
             latest={outcome.id: _fingerprint(tickets[outcome.id], outcome) for outcome in run.outcomes},

@@ -24,6 +24,7 @@ COLUMNS = (
     "release",
     "reply",
     "since_last_run",
+    "priority_basis",
 )
 
 

@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from triage_swarm.errors import UserError
-from triage_swarm.graph.run import Outcome, Run, large_topics
+from triage_swarm.evidence.spikes import Spike
+from triage_swarm.graph.run import Outcome, Run
+from triage_swarm.graph.spikes import SPIKE_TICKETS
 
 FORMAT = 2
 
@@ -47,4 +49,15 @@ def _from_format_1(run: dict[str, Any]) -> dict[str, Any]:
         )
         for each in run["outcomes"]
     ]
-    return {**run, "outcomes": outcomes, "spikes": large_topics(outcomes)}
+    return {**run, "outcomes": outcomes, "spikes": _large_topics(outcomes)}
+
+
+def _large_topics(outcomes: Sequence[Outcome]) -> tuple[Spike, ...]:
+    topics: dict[str, list[Outcome]] = {}
+    for outcome in outcomes:
+        topics.setdefault(outcome.topic, []).append(outcome)
+    return tuple(
+        Spike(about=topic[0].title, tickets=tuple(outcome.id for outcome in topic))
+        for topic in sorted(topics.values(), key=len, reverse=True)
+        if len(topic) >= SPIKE_TICKETS
+    )

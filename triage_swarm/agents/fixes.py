@@ -1,0 +1,103 @@
+"""Whether a fix is for this customer: their platform, their product, and a version that they lack."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from packaging.version import Version
+
+from triage_swarm.evidence.records import Record
+from triage_swarm.evidence.scope import WEB, platforms_in, product_words
+from triage_swarm.evidence.ticket_text import own_words
+from triage_swarm.evidence.tickets import Ticket
+from triage_swarm.gate.versions import parse_version, version_mentions
+
+# "iOS 17.2" is the version of something else.
+_OTHER_PRODUCT = re.compile(
+    r"\b(?:ios|ipados|macos|os ?x|android|windows|ubuntu|debian|linux|xcode|node(?:\.?js)?|npm|python"
+    r"|java|jdk|chrome|firefox|safari|edge)\W{0,3}(?:version\W{0,3})?$",
+    re.IGNORECASE,
+)
+# "3.5 GB" is no version at all.
+_UNIT = re.compile(
+    r"\s?(?:%|(?:[kmgt]i?b|ms|s|secs?|seconds?|mins?|minutes?|hours?|days?|inch(?:es)?)\b)", re.I
+)
+
+
+def other_platform(ticket: Ticket, fix: Record, read_as: str = "") -> str:
+    """Say how the fix is for another platform, or return "". `read_as` is the one that intake read."""
+    fixed = platforms_in(fix.applies_to) or platforms_in(fix.text)
+    used = platforms_of(ticket, read_as)
+    if not fixed or WEB in fixed & used:
+        return ""
+    # A browser runs on a system, so "Chrome on Windows" can have a fault that is fixed for Windows.
+    if others := ((used - {WEB}) or used) - fixed:
+        return f"{fix.id} is a fix for {listed(fixed)}, and the ticket is about {listed(others)}"
+    return ""
+
+
+def platforms_of(ticket: Ticket, read_as: str = "") -> set[str]:
+    """Intake knows that a Pixel runs Android. That counts only where the ticket names no system itself."""
+    about = _about(ticket)
+    named = platforms_in(about)
+    narrowed = platforms_in(f"{about}\n{read_as}")
+    return narrowed if not named or narrowed < named else named
+
+
+def other_product(ticket: Ticket, fix: Record, products: Collection[str]) -> str:
+    own, named = product_words(fix.applies_to), product_words(_about(ticket))
+    for product in sorted(products):
+        words = product_words(product)
+        # Only the words in which two names differ tell the products apart.
+        if own - words and named & (words - own) and not named & (own - words):
+            return f"{fix.id} is a fix for {fix.applies_to}, and the ticket is about {product}"
+    return ""
+
+
+def versions_running(ticket: Ticket, read_as: str, releases: Collection[Version]) -> list[Version]:
+    """Every version that the customer may be running. Doubt keeps a ticket open, so none is guessed away.
+
+    A number in the text counts if it is one of our `releases`, or is newer than all by at most one major.
+    One that only lies among them, as a router's firmware may, gives way to the version that intake read.
+    """
+    in_field = [version for name in ticket.versions if (version := parse_version(name))]
+    text = "\n".join([*ticket.versions, ticket.environment, ticket.text])
+    majors = [release.major for release in releases] or [0]
+    mentioned = []
+    for mention in version_mentions(text):
+        is_ours = mention.version in releases
+        is_others = _OTHER_PRODUCT.search(text[max(0, mention.start - 25) : mention.start])
+        is_near = not releases or mention.version.major <= max(majors) + 1
+        if is_ours or (is_near and not is_others and not _UNIT.match(text, mention.end)):
+            mentioned.append(mention.version)
+    if parse_version(read_as) in mentioned and parse_version(read_as) in releases:
+        mentioned = [each for each in mentioned if each in releases or each > max(releases)]
+    return [*in_field, *mentioned]
+
+
+def release_with_fix(running: Version, fixed_in: Sequence[Version]) -> Version | None:
+    """Return the release from which the customer already has the fix. All but the newest are backports."""
+    backports = [release for release in fixed_in if on_one_line(release, running)]
+    for release in (*sorted(backports), max(fixed_in)):
+        if running >= release or _is_short_for(running, release):
+            return release
+    return None
+
+
+def on_one_line(one: Version, other: Version) -> bool:
+    return (one.major, one.minor) == (other.major, other.minor)
+
+
+def listed(platforms: set[str]) -> str:
+    return " and ".join(sorted(platforms))
+
+
+def _is_short_for(said: Version, release: Version) -> bool:
+    """A customer who says "4.2" may well mean 4.2.3."""
+    parts = len(said.release)
+    return parts < len(release.release) and said.release == release.release[:parts]
+
+
+def _about(ticket: Ticket) -> str:
+    """Return the parts of a ticket that say which product and platform it is about."""
+    fields = [ticket.environment, *ticket.versions, *ticket.labels, *ticket.queues]
+    return "\n".join([own_words(ticket), *fields])

@@ -1,0 +1,48 @@
+"""A local model that scores what a ticket says, and whether a record is about it."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from triage_swarm.agents import questions
+from triage_swarm.agents.questions import Fact, Question
+from triage_swarm.evidence.changes import what_it_says
+from triage_swarm.evidence.records import Record
+from triage_swarm.evidence.ticket_text import own_words
+from triage_swarm.evidence.tickets import Ticket
+from triage_swarm.gate.claims import Blocked
+from triage_swarm.gate.judge import Judge
+from triage_swarm.gate.nli import LARGE, JudgeModel, NliJudge
+from triage_swarm.gate.score_cache import ScoreCache
+
+TICKET_MODEL = JudgeModel(LARGE.model, Path(__file__).with_name("ticket_judge.npz"))
+RECORD_CHARACTERS = 800
+
+# A record that scores PROBABLE is worth a person's look. Only one that scores SURE can close a ticket.
+PROBABLE, SURE = 0.25, 0.5
+
+
+class TicketJudge:
+    """Search and the gates share one, so each question is scored once in a run."""
+
+    def __init__(self, judge: Judge | None = None) -> None:
+        self._judge = judge or NliJudge(TICKET_MODEL)
+        self._scores = ScoreCache(limit=sys.maxsize)
+
+    def states(self, ticket: Ticket, facts: Sequence[Fact]) -> list[float]:
+        return self.ask([questions.states(own_words(ticket), fact) for fact in facts])
+
+    def is_about(self, ticket: Ticket, records: Sequence[Record]) -> list[float]:
+        """Score whether each entry is about the ticket's fault, or each page answers its question."""
+        text, asked = own_words(ticket), []
+        for record in records:
+            if record.kind == "page":
+                page = f"{record.section}: {record.text}" if record.section else record.text
+                asked.append(questions.answered_by(text, page[:RECORD_CHARACTERS]))
+            else:
+                asked.append(questions.same_fault(text, what_it_says(record)[:RECORD_CHARACTERS]))
+        return self.ask(asked)
+
+    def ask(self, asked: Sequence[Question]) -> list[float]:
+        """A question that the model cannot read scores 0, and so closes nothing."""
+        return [0 if isinstance(score, Blocked) else score for score in self._scores.ask(self._judge, asked)]

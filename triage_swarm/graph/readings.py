@@ -1,0 +1,48 @@
+"""Check intake's reading against its ticket. A "no" is a claim as much as a "yes" is."""
+
+from collections.abc import Mapping
+
+from triage_swarm.agents import questions
+from triage_swarm.agents.handoff import Reading
+from triage_swarm.agents.questions import Fact
+from triage_swarm.agents.queues import names_a_vulnerability
+from triage_swarm.agents.ticket_judge import PROBABLE, TicketJudge
+from triage_swarm.evidence.ticket_text import own_words
+from triage_swarm.evidence.tickets import Ticket
+from triage_swarm.gate.language import is_foreign
+
+EMERGENCIES = {"security": Fact.SECURITY, "data loss": Fact.DATA_LOSS, "outage": Fact.OUTAGE}
+# What intake read stands, unless the judge's score is below RULED_OUT. From BEYOND_DOUBT up, a fact holds
+# even though intake missed it.
+RULED_OUT, BEYOND_DOUBT = 0.15, 0.5
+
+
+class ReadingCheck:
+    def __init__(self, tickets: Mapping[str, Ticket], judge: TicketJudge) -> None:
+        self._tickets, self._judge = tickets, judge
+
+    def checked(self, reading: Reading) -> Reading:
+        """Check what decides a ticket's place in the digest: its problem, and whether it is an emergency."""
+        ticket = self._tickets[reading.ticket]
+        if is_foreign(own_words(ticket)):
+            return reading.model_copy(update={"problem": ""})
+        scores = dict(zip(EMERGENCIES, self._judge.states(ticket, list(EMERGENCIES.values())), strict=True))
+        holding = [name for name, score in scores.items() if _holds(name == reading.emergency, score)]
+        emergency = max(holding, key=scores.__getitem__, default="")
+        if names_a_vulnerability(ticket):
+            emergency = "security"
+        problem = reading.problem if reading.problem and self._is_its_problem(ticket, reading.problem) else ""
+        return reading.model_copy(update={"emergency": emergency, "problem": problem})
+
+    def confirms(self, ticket: Ticket, fact: Fact, read: bool) -> bool:
+        """Check one of the other facts. Few tickets need them, so they are scored only when asked for."""
+        [score] = self._judge.states(ticket, [fact])
+        return _holds(read, score)
+
+    def _is_its_problem(self, ticket: Ticket, problem: str) -> bool:
+        [score] = self._judge.ask([questions.same_fault(own_words(ticket), problem)])
+        return score >= PROBABLE
+
+
+def _holds(read: bool, score: float) -> bool:
+    return score >= (RULED_OUT if read else BEYOND_DOUBT)

@@ -1,0 +1,116 @@
+"""Find the problems that several customers have met within a few days."""
+
+import datetime as dt
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from triage_swarm.agents import questions
+from triage_swarm.agents.desk import Desk
+from triage_swarm.agents.questions import Fact
+from triage_swarm.agents.ticket_judge import PROBABLE, SURE
+from triage_swarm.evidence.spikes import Sighting, Spike
+from triage_swarm.evidence.ticket_text import own_words
+
+SPIKE_TICKETS = 3
+WINDOW = dt.timedelta(days=3)
+# Faults whose sentences have a lower cosine than this are not worth a question to the judge.
+ALIKE = 0.35
+# How often the judge is asked about one ticket. It keeps the work in line with the queue.
+MOST_TRIES = 2
+
+
+def find_spikes(today: Sequence[Sighting], desk: Desk) -> tuple[Spike, ...]:
+    """Return the spikes, worst first: a fix that did not hold, then an outage, then by size."""
+    sightings = [*today, *_earlier(today, desk)]
+    spikes = [
+        _spike(group, desk)
+        for group in _groups(sightings, desk)
+        if any(each.ticket in desk.tickets for each in group)
+    ]
+    return tuple(sorted(spikes, key=lambda s: (not s.claimed_fixed_in, not s.outage, -len(s.tickets))))
+
+
+def _earlier(today: Sequence[Sighting], desk: Desk) -> list[Sighting]:
+    """Earlier mornings' sightings, and the past tickets that are most like today's, if they are recent."""
+    past = [desk.history[near.id] for each in today for near in desk.neighbours[each.ticket]]
+    known = {old.id: Sighting(ticket=old.id, created=old.created, fault=old.title) for old in past}
+    known |= {each.ticket: each for each in desk.earlier}
+    start = min((each.created for each in today if each.created), default=None)
+    return [
+        each
+        for each in known.values()
+        if each.ticket not in desk.tickets and start and each.created and each.created >= start - WINDOW
+    ]
+
+
+def _groups(sightings: Sequence[Sighting], desk: Desk) -> Iterator[list[Sighting]]:
+    """The most typical report of a problem leads, and gathers those that report the same."""
+    if len(sightings) < SPIKE_TICKETS:
+        return
+    faults = desk.embed([each.fault for each in sightings])
+    times = np.array([each.created.timestamp() if each.created else np.nan for each in sightings])
+    marks = [_marks(each, desk) for each in sightings]
+    marked: dict[str, list[int]] = {}
+    for row, own in enumerate(marks):
+        for mark in own:
+            marked.setdefault(mark, []).append(row)
+
+    near, weights = [], []
+    for row, cosines in enumerate(faults.cosines(faults)):
+        for mark in marks[row]:
+            cosines[marked[mark]] = 1
+        # A ticket with no date counts as recent.
+        cosines[np.abs(times - times[row]) > WINDOW.total_seconds()] = 0
+        near.append(np.flatnonzero(cosines >= ALIKE).astype(np.int32))
+        weights.append(np.sum(cosines[near[-1]] - ALIKE))
+
+    free = np.ones(len(sightings), dtype=bool)
+    tries = np.zeros(len(sightings), dtype=int)
+    for leader in sorted(range(len(sightings)), key=lambda row: -weights[row]):
+        others = [row for row in near[leader][free[near[leader]]] if row != leader] if free[leader] else []
+        sure = [row for row in others if marks[row] & marks[leader]]
+        unsure = [row for row in others if not marks[row] & marks[leader] and tries[row] < MOST_TRIES]
+        if 1 + len(sure) + len(unsure) < SPIKE_TICKETS:
+            continue
+        tries[unsure] += 1
+        fault = sightings[leader].fault
+        scores = desk.judge.ask([questions.same_fault(_words(sightings[row], desk), fault) for row in unsure])
+        rows = [leader, *sure, *(row for row, score in zip(unsure, scores, strict=True) if score >= PROBABLE)]
+        group = [sightings[row] for row in rows]
+        if len(group) >= SPIKE_TICKETS and _are_faults(group, desk):
+            free[rows] = False
+            yield group
+
+
+def _marks(sighting: Sighting, desk: Desk) -> set[str]:
+    """Tickets that share a mark report the same problem, whatever their words."""
+    marks = {desk.topic_of.get(sighting.ticket, ""), sighting.failed_fix, "outage" if sighting.outage else ""}
+    return marks - {""}
+
+
+def _are_faults(group: Sequence[Sighting], desk: Desk) -> bool:
+    """Subtasks and chores also come in look-alike batches. The first few tickets speak for the group."""
+    if group[0].outage:
+        return True
+    asked = [questions.states(_words(each, desk), Fact.BUG) for each in group[:SPIKE_TICKETS]]
+    return float(np.median(desk.judge.ask(asked))) >= SURE
+
+
+def _words(sighting: Sighting, desk: Desk) -> str:
+    ticket = desk.tickets.get(sighting.ticket) or desk.history.get(sighting.ticket)
+    return own_words(ticket) if ticket else sighting.fault
+
+
+def _spike(group: Sequence[Sighting], desk: Desk) -> Spike:
+    ids = {each.ticket for each in group}
+    claimed = Counter(each.fixed_in for each in group if each.fixed_in).most_common(1)
+    return Spike(
+        about=group[0].fault,
+        tickets=tuple(ticket for ticket in desk.tickets if ticket in ids),
+        earlier=tuple(each.ticket for each in group if each.ticket not in desk.tickets),
+        outage=2 * sum(each.outage for each in group) >= len(group),
+        # One customer's word is not enough for a headline.
+        claimed_fixed_in=claimed[0][0] if claimed and claimed[0][1] > 1 else "",
+    )

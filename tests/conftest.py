@@ -1,5 +1,4 @@
 import os
-from dataclasses import replace
 
 import pytest
 from hypothesis import settings
@@ -26,15 +25,14 @@ def example():
 
 @pytest.fixture(scope="session")
 def desk():
-    """The Larkpad inbox, for scripted models: no cassette plays, and search takes any query."""
-    from triage_swarm.agents.prompts import excerpt
+    """The Larkpad inbox, for scripted models: no cassette plays, and stand-ins fill the recording's gaps."""
+    from triage_swarm.agents.ticket_judge import TicketJudge
     from triage_swarm.evals.scenario import read_scenario
+    from triage_swarm.evals.stand_in import StandIn, TicketStandIn
     from triage_swarm.replay.recording import Recording
 
-    recorded = read_scenario().desk(Recording("cascade").embedder)
-    first_tickets = [excerpt(tickets[0]) for tickets in recorded.topics.values()]
-    found = recorded.search(first_tickets)
-    return replace(recorded, search=lambda queries: found)
+    stand_in = StandIn(Recording("cascade"), allowed=True)
+    return read_scenario().desk(stand_in, TicketJudge(TicketStandIn(stand_in)))
 
 
 def pytest_runtest_setup(item):

@@ -15,10 +15,12 @@ import numpy as np
 from training.labelled import Question, faults, written
 from triage_swarm.agents.questions import Fact, answered_by, same_fault, states
 from triage_swarm.evidence.embeddings import LocalEmbedder
+from triage_swarm.evidence.index import Index
 
 # For each ticket that states a fact, this many that do not: those most like it, and others at random.
-HARD_NEGATIVES, RANDOM_NEGATIVES = 1.0, 0.7
-MOST_POSITIVES = 200
+HARD_NEGATIVES, RANDOM_NEGATIVES = 1.0, 1.0
+MOST_POSITIVES = 300
+HITS = 4
 
 Item = dict[str, Any]
 
@@ -31,6 +33,18 @@ def matches(tickets: Sequence[tuple[str, Item]]) -> Iterator[Question]:
         for key in ("answers", "does_not_answer"):
             for page in item.get(key, []):
                 yield Question("answers", group, answered_by(item["text"], page), key == "answers")
+
+
+def mined(tickets: Sequence[tuple[str, Item]], records: Sequence[str], top: int) -> Iterator[Question]:
+    """Ask about what a search finds. Near misses alone would teach that whatever does not clash is a match."""
+    hits = Index({record: record for record in records}, LocalEmbedder()).search(
+        [item["text"] for _, item in tickets], top
+    )
+    for (group, item), found in zip(tickets, hits, strict=True):
+        right = [*item.get("same", []), *item.get("answers", [])]
+        for record in dict.fromkeys([*right, *(hit.id for hit in found)]):
+            question = answered_by if record in item["pages"] else same_fault
+            yield Question("found", group, question(item["text"], record), record in right)
 
 
 def facts(tickets: Sequence[tuple[str, Item]], chance: random.Random) -> Iterator[Question]:
@@ -54,6 +68,8 @@ def label(item: Item, fact: Fact) -> bool | None:
     """Nobody labelled BUG. It follows from the other labels, or is not known."""
     if fact is not Fact.BUG:
         return fact.name.lower() in item["facts"]
+    if "pages" in item and not item["same"]:
+        return None
     if item.get("same") or "outage" in item["facts"]:
         return True
     return None if item["facts"] or "group" in item else False
@@ -62,7 +78,14 @@ def label(item: Item, fact: Fact) -> bool | None:
 def main(out: Path) -> None:
     # Twins that differ in one phrase stay on one side of the split.
     tickets = [(item.get("group", group), item) for group, item in written("ticket")]
-    questions = [*faults(), *matches(tickets), *facts(tickets, random.Random(0))]
+    questions = [*faults(), *matches(tickets)]
+    for name, product in written("product"):
+        own = [
+            (f"{name}-{n}", item | {"pages": product["pages"]}) for n, item in enumerate(product["ticket"])
+        ]
+        questions += mined(own, [*product["entries"], *product["pages"]], HITS)
+        tickets += own
+    questions += facts(tickets, random.Random(0))
     out.parent.mkdir(parents=True, exist_ok=True)
     out.write_text("".join(json.dumps(each._asdict()) + "\n" for each in questions), encoding="utf-8")
 

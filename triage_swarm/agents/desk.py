@@ -20,6 +20,8 @@ from triage_swarm.evidence.vectors import Location
 
 NEIGHBOURS = 10
 
+Search = Callable[[Sequence[str]], list[list[Record]]]
+
 
 @dataclass(frozen=True)
 class Desk(SourceRecords):
@@ -28,7 +30,7 @@ class Desk(SourceRecords):
     # For each new ticket, the most similar past tickets, best first.
     neighbours: Mapping[str, Sequence[Candidate]]
     # The records nearest to each of some texts, and those that are about each of some tickets.
-    search: Callable[[Sequence[str]], list[list[Record]]]
+    search: Search
     match: Callable[[Sequence[Lookup]], list[list[Record]]]
     embed: Callable[[Sequence[str]], EmbeddedTexts]
     judge: TicketJudge
@@ -48,7 +50,7 @@ class Desk(SourceRecords):
     def lookup(self, ticket: Ticket, reading: Reading | None) -> Lookup:
         neighbours = self.neighbours[ticket.id]
         originals = [near.id for near in neighbours if near.likely or near.possible_regression]
-        return Lookup(ticket, reading or self.unread(ticket), originals)
+        return Lookup(ticket, reading or self.unread(ticket), tuple(originals))
 
     def unread(self, ticket: Ticket) -> Reading:
         """What code alone can tell of a ticket. It stands in where intake's reading does not arrive."""

@@ -21,7 +21,7 @@ def retrieval(name: str, inbox: Inbox, desk: Desk, model: Model) -> Handoff:
     found = dict(zip(desk.tickets, desk.match(lookups), strict=True))
 
     def pick(ticket: Ticket) -> Record:
-        records = found[ticket.id]
+        records = found[ticket.id][: len(prompts.LETTERS)]
         if len(records) == 1:
             return records[0]
         letters = prompts.LETTERS[: len(records)]

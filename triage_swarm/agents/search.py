@@ -27,7 +27,7 @@ class Lookup(NamedTuple):
     ticket: Ticket
     reading: Reading
     # Release notes often name a fix only by the id of the ticket that first reported it.
-    earlier_reports: Sequence[str] = ()
+    earlier_reports: tuple[str, ...] = ()
 
 
 class CorpusSearch:

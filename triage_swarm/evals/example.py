@@ -6,10 +6,11 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+from triage_swarm.agents.ticket_judge import TicketJudge
 from triage_swarm.errors import UserError
 from triage_swarm.evals.faults import Fault, Lie
 from triage_swarm.evals.scenario import CLEAN, Scenario, read_scenario
-from triage_swarm.evals.stand_in import WARNING, StandIn
+from triage_swarm.evals.stand_in import WARNING, StandIn, TicketStandIn
 from triage_swarm.evals.truth import Score
 from triage_swarm.gate import Claim, EdgeCheck, Verdict
 from triage_swarm.graph.edges import EDGES, parse_edges
@@ -30,10 +31,10 @@ class Example:
         self.truth, self.labels = self.scenario.truth, self.scenario.labels
         self.lies = {name: fault for name, fault in self.scenario.faults.items() if isinstance(fault, Lie)}
         self.stand_in = StandIn(recording, allowed=not self.is_recorded(None))
-        self.desk = self.scenario.desk(self.stand_in)
+        self.desk = self.scenario.desk(self.stand_in, TicketJudge(TicketStandIn(self.stand_in)))
         # Hundreds of runs search for the same few things.
-        search = cache(self.desk.search)
-        self.desk = replace(self.desk, search=lambda queries: search(tuple(queries)))
+        match = cache(self.desk.match)
+        self.desk = replace(self.desk, match=lambda lookups: match(tuple(lookups)))
         self._guards: dict[str, Guard] = {}
         for fault in self.scenario.faults.values():
             fault.try_on(self.desk)
@@ -78,16 +79,22 @@ class Example:
     def make_every_request(self, faults_and_seeds: Iterable[tuple[Fault | None, int]]) -> list[Run]:
         """Make every request that any gate setting can lead to, so that a recording holds them all.
 
-        A model call reads at most one upstream claim, so blocking a claim only takes calls away. The
-        exception is retrieval, which searches with a ticket's own words when intake's do not arrive.
+        A model call reads at most one upstream claim, so blocking a claim only takes calls away. It may also
+        read a ticket's reading, which arrives either as intake wrote it or as a gate corrected it.
         """
         runs = []
         for fault, seed in faults_and_seeds:
-            for guards in ({}, {"intake:retrieval": Guard(BlockEverything())}):
+            corrects_readings = Guard(PassEverything(), reading_rule=self.guard(fault).reading_rule)
+            for guards in ({}, {EDGES[0]: corrects_readings}, {EDGES[1]: corrects_readings}):
                 runs.append(self.run(guards, fault, seed))
                 for hop in runs[-1].hops.values():
                     self.guard(fault).screen(hop)
         return runs
+
+
+class PassEverything:
+    def check(self, claims: Sequence[Claim]) -> list[Verdict]:
+        return [Verdict(passed=True, reason="this check passes everything") for _ in claims]
 
 
 class BlockEverything:

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field, ValidationError
 from triage_swarm.agents.desk import Desk
 from triage_swarm.agents.handoff import Decision, Handoff, Note, NoteKind
 from triage_swarm.agents.roster import AGENT_NAMES, TRIAGE_AGENTS
+from triage_swarm.agents.search import Lookup
 from triage_swarm.errors import UserError
 from triage_swarm.evidence.records import Record
 from triage_swarm.gate.claims import Citation
@@ -123,14 +124,13 @@ class BadSearch(Fault, frozen=True):
         wrong = [_changed(records.get(fields.get("id", "")), fields) for fields in self.returns]
         affected = {desk.topic_of[self.ticket]} if self.ticket else set(desk.topics)
 
-        def search(queries: Sequence[str]) -> list[list[Record]]:
-            # Retrieval sends one query for each topic, in the desk's order.
-            results = zip(desk.topics, desk.search(queries), strict=True)
-            return [wrong if topic in affected else found for topic, found in results]
+        def match(lookups: Sequence[Lookup]) -> list[list[Record]]:
+            results = zip(lookups, desk.match(lookups), strict=True)
+            return [wrong if each.reading.topic in affected else found for each, found in results]
 
         if self.shared_evidence:
             records |= {record.id: record for record in wrong}
-        return replace(desk, search=search, records=list(records.values()))
+        return replace(desk, match=match, records=list(records.values()))
 
 
 def _changed(record: Record | None, fields: dict[str, Any]) -> Record:

@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 
 from triage_swarm.agents.desk import Desk, open_desk
 from triage_swarm.agents.queues import Queues
+from triage_swarm.agents.ticket_judge import TicketJudge
 from triage_swarm.errors import UserError
 from triage_swarm.evals.faults import Fault, Lie
 from triage_swarm.evals.truth import Label, Labels, Truth
@@ -36,7 +37,7 @@ class Scenario:
     tickets: Collection[str] = ()
     temperature: float = 0
 
-    def desk(self, embedder: Embedder) -> Desk:
+    def desk(self, embedder: Embedder, judge: TicketJudge) -> Desk:
         corpus = _find(self.folder, "corpus") or shipped("corpus")
         inbox = _find(self.folder, "inbox.*") or _find(corpus, "inbox.csv")
         history = _find(self.folder, "history.*") or _find(corpus, "history.csv")
@@ -49,7 +50,7 @@ class Scenario:
         past = _tickets(history) if history else []
         lanes = Queues.read(queues) if queues else Queues.learn(past, new)
         records = open_corpus(corpus, [path for path in (inbox, history, queues) if path]).records
-        return open_desk(new, records, past, lanes, embedder)
+        return open_desk(new, records, past, lanes, embedder, judge=judge)
 
 
 class ScenarioFile(BaseModel, extra="forbid"):

@@ -6,12 +6,14 @@ They are no model, and what they say is no measurement. Whatever uses them must 
 import re
 import zlib
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
 import numpy as np
 
 from triage_swarm.agents import prompts
 from triage_swarm.agents.model import Prompt, ReplyT
+from triage_swarm.agents.questions import Fact
 from triage_swarm.evidence.embeddings import DIMENSIONS
 from triage_swarm.gate.words import stems
 from triage_swarm.replay.local_models import ReplayMiss
@@ -19,6 +21,8 @@ from triage_swarm.replay.recording import Recording
 
 WARNING = "a STAND-IN, not a model, answered what was not recorded"
 SHARED_WORDS = 2
+# Of a form's choices, these claim the least.
+PLAINEST = ("none", "unknown", "bug", "A")
 # The judge's score falls to this share of itself for each word that the evidence lacks.
 PER_MISSING_WORD = 0.4
 
@@ -55,6 +59,9 @@ class StandIn:
     def score(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
         return self._answer("entailment", pairs, self._recording.judge.score, _word_overlap)
 
+    def score_tickets(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        return self._answer("tickets", pairs, self._recording.ticket_judge.score, _shares_words)
+
     def _answer(
         self,
         part: str,
@@ -73,15 +80,25 @@ class StandIn:
         return [own(questions[0])]
 
 
+@dataclass(frozen=True)
+class TicketStandIn:
+    """The same stand-in, as the judge that reads tickets."""
+
+    stand_in: StandIn
+
+    def score(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        return self.stand_in.score_tickets(pairs)
+
+
 def _fill(kind: Any, prompt: Prompt) -> object:
-    """Repeat the prompt's last line for a text, weigh a yes or no, and take the last of other choices."""
+    """Repeat the prompt's last line for a text, weigh a yes or no, and take the plainest of other choices."""
     *earlier, last = (re.sub(r"^\w+: ", "", line) for line in prompt.material.splitlines())
     if kind is str:
         return last
     if get_origin(kind) is not Literal:
         return kind()  # false, zero or empty
     if get_args(kind) != ("yes", "no"):
-        return get_args(kind)[-1]
+        return next((plain for plain in PLAINEST if plain in get_args(kind)), get_args(kind)[-1])
     agrees = len(stems(" ".join(earlier)) & stems(last)) >= SHARED_WORDS
     if prompt.instructions == prompts.is_fixed("", "").instructions:
         claims_a_fix = re.search(r"\b(fixed|resolved)\b", last, re.I) and not re.search(
@@ -101,3 +118,11 @@ def _word_overlap(pair: tuple[str, str]) -> float:
     evidence, statement = pair
     # Some of the gate's questions have a lead-in that ends in a colon.
     return PER_MISSING_WORD ** len(stems(statement.rpartition(": ")[2]) - stems(evidence))
+
+
+def _shares_words(pair: tuple[str, str]) -> float:
+    """Take every ticket for a plain bug report, and a record to be about it if they share some words."""
+    ticket, said = pair
+    if said in {fact.value for fact in Fact}:
+        return float(said == Fact.BUG.value)
+    return float(len(stems(ticket.partition(": ")[2]) & stems(said.partition(": ")[2])) >= SHARED_WORDS)

@@ -97,7 +97,12 @@ def _after(decision: Decision, verdict: Verdict) -> Decision:
         next_steps = verdict.model_dump(include={"follow_up", "release", "reply"})
         entry = next((record.id for record in verdict.records), "")
         decision = decision.model_copy(update={**next_steps, "entry": entry})
-    return decision if verdict.passed else decision.escalated(f"Not closed: {verdict.reason}")
+    if not verdict.passed:
+        return decision.escalated(f"Not closed: {verdict.reason}")
+    if decision.release and decision.release not in decision.reason:
+        reason = f"{decision.reason} This customer should install {decision.release}."
+        return decision.model_copy(update={"reason": reason})
+    return decision
 
 
 def _with_reviews(note: Note, verdict: Verdict) -> Note:

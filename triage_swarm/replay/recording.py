@@ -18,7 +18,7 @@ from triage_swarm.agents.endpoint import Endpoint
 from triage_swarm.agents.failures import Failure
 from triage_swarm.agents.model import ChatModel, ModelFault
 from triage_swarm.agents.replies import UnusableReply
-from triage_swarm.agents.ticket_judge import TICKET_MODEL, TicketJudge
+from triage_swarm.agents.ticket_judge import TICKET_MODEL
 from triage_swarm.errors import UserError
 from triage_swarm.evidence.embeddings import Embedder, LocalEmbedder
 from triage_swarm.gate.judge import Judge
@@ -112,13 +112,13 @@ class Recording:
             self.judge = RecordedJudge(self.scores, self.command, local_judge if record_from else None)
 
     @cached_property
-    def ticket_judge(self) -> TicketJudge:
+    def ticket_judge(self) -> Judge:
         """Only an eval that runs the swarm has this recording."""
         local = NliJudge(TICKET_MODEL)
         if self.is_recording:
             self.ticket_scores.start_recording({"model": local.name})
-            return TicketJudge(RecordedJudge(self.ticket_scores, self.command, local))
-        return TicketJudge(local if self._live_checks else RecordedJudge(self.ticket_scores, self.command))
+            return RecordedJudge(self.ticket_scores, self.command, local)
+        return local if self._live_checks else RecordedJudge(self.ticket_scores, self.command)
 
     def model(self, temperature: float = 0.0, seed: int = 0, name: str | None = None) -> ChatModel:
         """`name` picks another model at the same endpoint."""

@@ -65,7 +65,7 @@ def arms_of(example: Example) -> dict[str, dict[str, Guard]]:
     gate, citations = example.guard(), CitationsExist(example.desk.evidence())
     return {preset: example.gates(preset) for preset in ("none", "first-hop", "end-only", "all")} | {
         "gate-alone": dict.fromkeys(EDGES, Guard(gate.check)),
-        "citations-and-rules": dict.fromkeys(EDGES, Guard(citations, gate.closing_rule)),
+        "citations-and-rules": dict.fromkeys(EDGES, Guard(citations, gate.closing_rule, gate.reading_rule)),
         "citations-only": dict.fromkeys(EDGES, Guard(citations)),
     }
 

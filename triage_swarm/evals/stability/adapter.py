@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -62,10 +63,12 @@ class SwarmAdapter:
             return Guard(gate.check)
         if trial.setting.variant == SECOND_SOURCE:
             check = SecondSource(gate.check, example.desk.history.values(), example.recording.judge)
-            return Guard(check, gate.closing_rule)
+            return replace(gate, check=check)
         if trial.setting.variant == SECOND_CHANCE:
             model = example.recording.model()
-            return SecondChance(gate.check, gate.closing_rule, model=model, search=example.desk.search)
+            return SecondChance(
+                gate.check, gate.closing_rule, gate.reading_rule, model=model, search=example.desk.search
+            )
         return gate
 
     def run(self, trial: Trial) -> Run:

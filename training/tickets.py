@@ -36,13 +36,15 @@ def matches(tickets: Sequence[tuple[str, Item]]) -> Iterator[Question]:
 
 
 def mined(tickets: Sequence[tuple[str, Item]], records: Sequence[str], top: int) -> Iterator[Question]:
-    """Ask about what a search finds. Near misses alone would teach that whatever does not clash is a match."""
+    """Ask about what a search finds. Near misses alone teach that whatever does not clash is a match."""
     hits = Index({record: record for record in records}, LocalEmbedder()).search(
         [item["text"] for _, item in tickets], top
     )
     for (group, item), found in zip(tickets, hits, strict=True):
         right = [*item.get("same", []), *item.get("answers", [])]
-        for record in dict.fromkeys([*right, *(hit.id for hit in found)]):
+        # Nobody noted which entry fixes a second problem.
+        others = [] if "second_problem" in item["facts"] else [hit.id for hit in found]
+        for record in dict.fromkeys([*right, *others]):
             question = answered_by if record in item["pages"] else same_fault
             yield Question("found", group, question(item["text"], record), record in right)
 

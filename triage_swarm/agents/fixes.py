@@ -56,8 +56,9 @@ def other_product(ticket: Ticket, fix: Record, products: Collection[str]) -> str
 def versions_running(ticket: Ticket, read_as: str, releases: Collection[Version]) -> list[Version]:
     """Every version that the customer may be running. Doubt keeps a ticket open, so none is guessed away.
 
-    A number in the text counts if it is one of our `releases`, or is newer than all by at most one major.
-    One that only lies among them, as a router's firmware may, gives way to the version that intake read.
+    A number in the text counts if it is one of our `releases`, or at most one major version beyond them.
+    One that only lies among them, as a router's firmware may, gives way to a release that the version field
+    gives, or that intake read and the ticket really names.
     """
     in_field = [version for name in ticket.versions if (version := parse_version(name))]
     text = "\n".join([*ticket.versions, ticket.environment, ticket.text])
@@ -69,8 +70,10 @@ def versions_running(ticket: Ticket, read_as: str, releases: Collection[Version]
         is_near = not releases or mention.version.major <= max(majors) + 1
         if is_ours or (is_near and not is_others and not _UNIT.match(text, mention.end)):
             mentioned.append(mention.version)
-    if parse_version(read_as) in mentioned and parse_version(read_as) in releases:
-        mentioned = [each for each in mentioned if each in releases or each > max(releases)]
+    stated = [*in_field, *(each for each in mentioned if each == parse_version(read_as))]
+    if any(version in releases for version in stated):
+        newest = max(releases)
+        mentioned = [each for each in mentioned if each in releases or each.is_prerelease or each > newest]
     return [*in_field, *mentioned]
 
 

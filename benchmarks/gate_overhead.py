@@ -11,6 +11,7 @@ import time
 
 from triage_swarm.agents.endpoint import Endpoint
 from triage_swarm.agents.model import ChatModel
+from triage_swarm.agents.ticket_judge import TicketJudge
 from triage_swarm.evals.scenario import read_scenario
 from triage_swarm.evidence.embeddings import LocalEmbedder
 from triage_swarm.graph.edges import EDGES
@@ -19,7 +20,7 @@ from triage_swarm.graph.swarm import run_swarm
 
 
 def main() -> None:
-    model, desk = ChatModel(Endpoint.from_environment()), read_scenario().desk(LocalEmbedder())
+    model, desk = ChatModel(Endpoint.from_environment()), read_scenario().desk(LocalEmbedder(), TicketJudge())
     start = time.perf_counter()
     run_swarm(desk, model, {})
     ungated, calls = time.perf_counter() - start, model.usage.calls

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from triage_swarm.agents.fixes import other_platform
 from triage_swarm.agents.handoff import Reading
 from triage_swarm.agents.ticket_judge import PROBABLE, TicketJudge
-from triage_swarm.evidence.changes import references, what_it_says
+from triage_swarm.evidence.changes import is_a_new_feature, references, what_it_says
 from triage_swarm.evidence.embeddings import Embedder
 from triage_swarm.evidence.index import Index
 from triage_swarm.evidence.records import Record
@@ -68,6 +68,9 @@ class CorpusSearch:
         for ticket_id in (ticket.id, *earlier_reports):
             found = [*found, *self._naming.get(ticket_id, [])[:MOST_SHOWN]]
         usable = [r for r in found if r.kind == "page" or not other_platform(ticket, r, reading.platform)]
+        if reading.kind == "bug":
+            # The entry that added a feature is about it, and mends nothing in it.
+            usable = [record for record in usable if not is_a_new_feature(record)]
         # Of records that say the same, one that has shipped is the most use.
         distinct: dict[str, Record] = {}
         for record in sorted(usable, key=lambda record: not record.shipped):

@@ -19,7 +19,7 @@ TICKET_MODEL = JudgeModel(LARGE.model, Path(__file__).with_name("ticket_judge.np
 RECORD_CHARACTERS = 800
 
 # A record that scores PROBABLE is worth a person's look. Only one that scores SURE can close a ticket.
-PROBABLE, SURE = 0.25, 0.5
+PROBABLE, SURE = 0.3, 0.65
 
 
 class TicketJudge:

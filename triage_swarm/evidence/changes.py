@@ -11,6 +11,7 @@ _CREDITS = re.compile(
     r" ?[(\[][^()\[\]]*(?:[#!]\d|@\w|\b[A-Z]+-\d|\b[0-9a-f]{7}|(?i:backport))[^()\[\]]*[)\]]"
 )
 _FIXING = re.compile(r"\b(?:(?:bug ?)?fix|resolve|correct)", re.I)
+_ADDING = re.compile(r"(?:^|> )\W*(?:added|additions|new|(?:new )?features?)\W*$", re.I)
 # Fewer "Name: value" parts than this may be prose.
 FEWEST_CELLS = 2
 
@@ -31,6 +32,10 @@ def what_it_says(record: Record) -> str:
 def is_listed_as_fix(entry: Record) -> bool:
     """Whether only its heading says that the entry is a fix, so that its own words read like a fault."""
     return bool(_FIXING.search(entry.section)) and not _FIXING.search(what_it_says(entry))
+
+
+def is_a_new_feature(entry: Record) -> bool:
+    return entry.kind == "changelog" and bool(_ADDING.search(entry.section))
 
 
 def references(entry: Record) -> set[str]:

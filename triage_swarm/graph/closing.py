@@ -152,7 +152,8 @@ class ClosingRules:
         # Such as "latest", or "trunk".
         if unnumbered := [name for name in ticket.versions if re.search(r"(?i)latest|newest|current", name)]:
             return _came_back(f"the customer runs {unnumbered[0]!r}", fix)
-        if self.readings.confirms(ticket, Fact.UP_TO_DATE, reading.up_to_date):
+        # With no version to go by, a hint is enough.
+        if self.readings.confirms(ticket, Fact.UP_TO_DATE, reading.up_to_date or not running):
             return _came_back("the customer has updated, or says that the fault is back", fix)
         return None
 

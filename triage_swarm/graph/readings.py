@@ -14,7 +14,7 @@ from triage_swarm.gate.language import is_foreign
 EMERGENCIES = {"security": Fact.SECURITY, "data loss": Fact.DATA_LOSS, "outage": Fact.OUTAGE}
 # What intake read stands, unless the judge's score is below RULED_OUT. From BEYOND_DOUBT up, a fact holds
 # even though intake missed it.
-RULED_OUT, BEYOND_DOUBT = 0.15, 0.5
+RULED_OUT, BEYOND_DOUBT = 0.15, 0.6
 
 
 class ReadingCheck:

@@ -8,7 +8,7 @@ from typing import Literal, Self
 from pydantic import BaseModel, computed_field
 
 from triage_swarm.agents.desk import Desk
-from triage_swarm.agents.handoff import Action, Decision, FollowUp, Note, Reading
+from triage_swarm.agents.handoff import CLOSING_ACTIONS, Action, Decision, FollowUp, Note, Reading
 from triage_swarm.agents.roster import TRIAGE_AGENTS
 from triage_swarm.evidence.similar import distinct
 from triage_swarm.evidence.spikes import Sighting, Spike
@@ -106,6 +106,13 @@ class Run(BaseModel, frozen=True):
         in_order = {edge: hops[edge] for edge in EDGES}
         priorities = tuple(desk.queues.priorities)
         spikes = find_spikes([outcome.sighting() for outcome in outcomes if outcome.fault], desk)
+        in_outage = {ticket for spike in spikes if spike.outage for ticket in spike.tickets}
+        outcomes = [
+            each.model_copy(update={"urgent": "outage", "priority": priorities[0]})
+            if each.id in in_outage and not each.urgent and each.action not in CLOSING_ACTIONS
+            else each
+            for each in outcomes
+        ]
         return cls(hops=in_order, outcomes=tuple(outcomes), priorities=priorities, spikes=spikes)
 
     @property

@@ -12,6 +12,7 @@ from triage_swarm.agents.questions import Fact
 from triage_swarm.agents.ticket_judge import PROBABLE, SURE
 from triage_swarm.evidence.spikes import Sighting, Spike
 from triage_swarm.evidence.ticket_text import own_words
+from triage_swarm.graph.readings import RULED_OUT
 
 SPIKE_TICKETS = 3
 WINDOW = dt.timedelta(days=3)
@@ -24,6 +25,8 @@ MOST_TRIES = 2
 def find_spikes(today: Sequence[Sighting], desk: Desk) -> tuple[Spike, ...]:
     """Return the spikes, worst first: a fix that did not hold, then an outage, then by size."""
     sightings = [*today, *_earlier(today, desk)]
+    if sum(each.outage for each in sightings) > 1:
+        sightings = [each.model_copy(update={"outage": _hints_at_outage(each, desk)}) for each in sightings]
     spikes = [
         _spike(group, desk)
         for group in _groups(sightings, desk)
@@ -43,6 +46,15 @@ def _earlier(today: Sequence[Sighting], desk: Desk) -> list[Sighting]:
         for each in known.values()
         if each.ticket not in desk.tickets and start and each.created and each.created >= start - WINDOW
     ]
+
+
+def _hints_at_outage(sighting: Sighting, desk: Desk) -> bool:
+    """While others report an outage, a ticket that only might be about one probably is."""
+    ticket = desk.tickets.get(sighting.ticket)
+    if sighting.outage or not ticket:
+        return sighting.outage
+    outage, *others = desk.judge.states(ticket, [Fact.OUTAGE, Fact.DATA_LOSS, Fact.SECURITY])
+    return outage >= max(RULED_OUT, *others)
 
 
 def _groups(sightings: Sequence[Sighting], desk: Desk) -> Iterator[list[Sighting]]:

@@ -10,6 +10,7 @@ from triage_swarm.evidence.scope import WEB, platforms_in, product_words
 from triage_swarm.evidence.ticket_text import own_words
 from triage_swarm.evidence.tickets import Ticket
 from triage_swarm.gate.versions import parse_version, version_mentions
+from triage_swarm.gate.words import FUNCTION_WORDS
 
 # "iOS 17.2" is the version of something else.
 _OTHER_PRODUCT = re.compile(
@@ -21,6 +22,7 @@ _OTHER_PRODUCT = re.compile(
 _UNIT = re.compile(
     r"\s?(?:%|(?:[kmgt]i?b|ms|s|secs?|seconds?|mins?|minutes?|hours?|days?|inch(?:es)?)\b)", re.I
 )
+_LEADS_TO_OURS = {"app", "release", "build", "now", "run", "running", "using", "tried", "installed"}
 
 
 def other_platform(ticket: Ticket, fix: Record, read_as: str = "") -> str:
@@ -57,24 +59,28 @@ def versions_running(ticket: Ticket, read_as: str, releases: Collection[Version]
     """Every version that the customer may be running. Doubt keeps a ticket open, so none is guessed away.
 
     A number in the text counts if it is one of our `releases`, or at most one major version beyond them.
-    One that only lies among them, as a router's firmware may, gives way to a release that the version field
-    gives, or that intake read and the ticket really names.
+    Once the ticket has named a release, a number that follows a name, as in "helm 3.17", is that thing's.
     """
     in_field = [version for name in ticket.versions if (version := parse_version(name))]
     text = "\n".join([*ticket.versions, ticket.environment, ticket.text])
-    majors = [release.major for release in releases] or [0]
-    mentioned = []
-    for mention in version_mentions(text):
-        is_ours = mention.version in releases
-        is_others = _OTHER_PRODUCT.search(text[max(0, mention.start - 25) : mention.start])
-        is_near = not releases or mention.version.major <= max(majors) + 1
-        if is_ours or (is_near and not is_others and not _UNIT.match(text, mention.end)):
-            mentioned.append(mention.version)
-    stated = [*in_field, *(each for each in mentioned if each == parse_version(read_as))]
-    if any(version in releases for version in stated):
-        newest = max(releases)
-        mentioned = [each for each in mentioned if each in releases or each.is_prerelease or each > newest]
-    return [*in_field, *mentioned]
+    mentions = list(version_mentions(text))
+    names_a_release = any(each in releases for each in [*in_field, *(m.version for m in mentions)])
+    newest_major = max((release.major for release in releases), default=None)
+    running = list(in_field)
+    for mention in mentions:
+        version, before = mention.version, text[max(0, mention.start - 40) : mention.start]
+        # Beside the field, "version 6" is more often one that the customer cannot install.
+        if in_field and len(version.release) == 1:
+            continue
+        is_others = (
+            _OTHER_PRODUCT.search(before)
+            or _UNIT.match(text, mention.end)
+            or (newest_major is not None and version.major > newest_major + 1)
+            or (names_a_release and _ends_in_a_name(before) and version != parse_version(read_as))
+        )
+        if version in releases or not is_others:
+            running.append(version)
+    return running
 
 
 def release_with_fix(running: Version, fixed_in: Sequence[Version]) -> Version | None:
@@ -92,6 +98,11 @@ def on_one_line(one: Version, other: Version) -> bool:
 
 def listed(platforms: set[str]) -> str:
     return " and ".join(sorted(platforms))
+
+
+def _ends_in_a_name(text: str) -> bool:
+    words = [word for word in re.findall(r"[a-z][\w'-]*", text.lower()) if word != "version"]
+    return bool(words) and words[-1] not in FUNCTION_WORDS and words[-1] not in _LEADS_TO_OURS
 
 
 def _is_short_for(said: Version, release: Version) -> bool:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from triage_swarm.agents.fixes import other_platform
@@ -15,7 +16,7 @@ from triage_swarm.evidence.ticket_text import own_words
 from triage_swarm.evidence.tickets import Ticket
 from triage_swarm.evidence.vectors import Location
 
-HITS_BY_PROBLEM, HITS_BY_WORDS = 4, 3
+HITS_BY_PROBLEM, HITS_BY_WORDS, HITS_BY_TITLE = 4, 3, 2
 # Customers and developers use different words, so the right entry's cosine is often as low as 0.3.
 UNRELATED = 0.2
 # The judge cannot choose between records whose scores are this close, so retrieval's model is shown both.
@@ -56,12 +57,13 @@ class CorpusSearch:
         """Return each ticket's best record, if any is probably about it, with those that are as good."""
         words = [own_words(lookup.ticket) for lookup in lookups]
         problems = [lookup.reading.problem or own for lookup, own in zip(lookups, words, strict=True)]
-        return [
-            self._best(lookup, [*by_problem, *by_words])
-            for lookup, by_problem, by_words in zip(
-                lookups, self.related(problems, HITS_BY_PROBLEM), self.related(words), strict=True
-            )
-        ]
+        searches = zip(
+            self.related(problems, HITS_BY_PROBLEM),
+            self.related(words, HITS_BY_WORDS),
+            self.related([lookup.ticket.title for lookup in lookups], HITS_BY_TITLE),
+            strict=True,
+        )
+        return [self._best(each, [*chain(*found)]) for each, found in zip(lookups, searches, strict=True)]
 
     def _best(self, lookup: Lookup, found: Sequence[Record]) -> list[Record]:
         ticket, reading, earlier_reports = lookup

@@ -92,7 +92,8 @@ class TicketStandIn:
 
 def _fill(kind: Any, prompt: Prompt) -> object:
     """Repeat the prompt's last line for a text, weigh a yes or no, and take the plainest of other choices."""
-    *earlier, last = (re.sub(r"^\w+: ", "", line) for line in prompt.material.splitlines())
+    lines = prompt.material.removesuffix(f"\n{prompts.IS_FIXED}").splitlines()
+    *earlier, last = (re.sub(r"^\w+: ", "", line) for line in lines)
     if kind is str:
         return last
     if get_origin(kind) is not Literal:

@@ -12,8 +12,8 @@ class Sighting(BaseModel, frozen=True):
     created: dt.datetime | None = None
     fault: str
     outage: bool = False
-    # The entry that says it fixed this fault, and its release, if the customer seems to have that already.
-    failed_fix: str = ""
+    # The entry that says it fixed this fault, and its release if the customer seems to have that already.
+    entry: str = ""
     fixed_in: str = ""
 
 

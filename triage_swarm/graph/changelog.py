@@ -31,13 +31,15 @@ class Changelog:
         }
         self.releases = set(self.release_of.values())
         self._shipped_under: dict[str, list[Record]] = defaultdict(list)
-        self._shipped_on_line: dict[tuple[int, int], list[int]] = defaultdict(list)
+        self._patches_on_line: dict[tuple[int, int], list[int]] = defaultdict(list)
         self._unmended: list[int] = []
         for row, entry in enumerate(self._entries):
             if not entry.shipped:
                 self._unmended.append(row)
             elif release := self.release_of.get(entry.id):
-                self._shipped_on_line[release.major, release.minor].append(row)
+                # The release that opens a line holds no backport.
+                if release.micro:
+                    self._patches_on_line[release.major, release.minor].append(row)
                 for name in _names(entry):
                     self._shipped_under[name].append(entry)
 
@@ -47,7 +49,7 @@ class Changelog:
         found = [entry for name in sorted(_names(fix)) for entry in self._shipped_under[name]]
         for version in dict.fromkeys(running):
             if not on_one_line(version, release):
-                found += self._about(ticket, fix, self._shipped_on_line[version.major, version.minor])
+                found += self._about(ticket, fix, self._patches_on_line[version.major, version.minor])
         backports = [
             entry
             for entry in found

@@ -102,6 +102,8 @@ class ClosingRules:
         running = fixes.versions_running(ticket, reading.version, self._changelog.releases)
         copies = self._copies(fix, ticket, running)
         if regression := self._regression(ticket, reading, running, copies, fix):
+            if score < SURE:
+                return _open(f"{fix.id} may be about another fault, and the customer seems to have it", fix)
             return regression
         # A backport spares the customer a move to another line.
         on_their_line = [v for v in copies if running and fixes.on_one_line(v, max(running))]

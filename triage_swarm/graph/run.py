@@ -63,14 +63,18 @@ class Outcome(BaseModel, frozen=True):
         return "rule" if self.urgent else "guess"
 
     def sighting(self) -> Sighting:
-        sighting = Sighting(
-            ticket=self.id, created=self.created, fault=self.fault, outage=self.urgent == "outage"
+        is_proven = self.action == "already_fixed" or self.follow_up in (
+            "possible_regression",
+            "tell_customer",
         )
-        if self.follow_up == "possible_regression" and self.citations:
-            return sighting.model_copy(
-                update={"failed_fix": self.citations[0].source, "fixed_in": self.release}
-            )
-        return sighting
+        return Sighting(
+            ticket=self.id,
+            created=self.created,
+            fault=self.fault,
+            outage=self.urgent == "outage",
+            entry=self.citations[0].source if self.citations and self.release and is_proven else "",
+            fixed_in=self.release if self.follow_up == "possible_regression" else "",
+        )
 
 
 class Topic(BaseModel, frozen=True):

@@ -9,7 +9,7 @@ import numpy as np
 from triage_swarm.agents import questions
 from triage_swarm.agents.desk import Desk
 from triage_swarm.agents.questions import Fact
-from triage_swarm.agents.ticket_judge import PROBABLE, SURE
+from triage_swarm.agents.ticket_judge import SURE
 from triage_swarm.evidence.spikes import Sighting, Spike
 from triage_swarm.evidence.ticket_text import own_words
 from triage_swarm.graph.readings import RULED_OUT
@@ -18,6 +18,7 @@ SPIKE_TICKETS = 3
 WINDOW = dt.timedelta(days=3)
 # Faults whose sentences have a lower cosine than this are not worth a question to the judge.
 ALIKE = 0.35
+SAME_FAULT = 0.75
 # How often the judge is asked about one ticket. It keeps the work in line with the queue.
 MOST_TRIES = 2
 
@@ -87,9 +88,11 @@ def _groups(sightings: Sequence[Sighting], desk: Desk) -> Iterator[list[Sighting
         if 1 + len(sure) + len(unsure) < SPIKE_TICKETS:
             continue
         tries[unsure] += 1
-        fault = sightings[leader].fault
-        scores = desk.judge.ask([questions.same_fault(_words(sightings[row], desk), fault) for row in unsure])
-        rows = [leader, *sure, *(row for row, score in zip(unsure, scores, strict=True) if score >= PROBABLE)]
+        rows = [
+            leader,
+            *sure,
+            *(row for row in unsure if _same_fault(sightings[leader], sightings[row], desk)),
+        ]
         group = [sightings[row] for row in rows]
         if len(group) >= SPIKE_TICKETS and _are_faults(group, desk):
             free[rows] = False
@@ -98,8 +101,16 @@ def _groups(sightings: Sequence[Sighting], desk: Desk) -> Iterator[list[Sighting
 
 def _marks(sighting: Sighting, desk: Desk) -> set[str]:
     """Tickets that share a mark report the same problem, whatever their words."""
-    marks = {desk.topic_of.get(sighting.ticket, ""), sighting.failed_fix, "outage" if sighting.outage else ""}
+    marks = {desk.topic_of.get(sighting.ticket, ""), sighting.entry, "outage" if sighting.outage else ""}
     return marks - {""}
+
+
+def _same_fault(one: Sighting, other: Sighting, desk: Desk) -> bool:
+    """One of the two sentences may be too narrow, so either may stand for both tickets."""
+    if one.entry and other.entry and one.entry != other.entry:
+        return False
+    asked = [questions.same_fault(_words(a, desk), b.fault) for a, b in ((one, other), (other, one))]
+    return max(desk.judge.ask(asked)) >= SAME_FAULT
 
 
 def _are_faults(group: Sequence[Sighting], desk: Desk) -> bool:

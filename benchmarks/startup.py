@@ -1,4 +1,4 @@
-"""How long `demo`, `--help` and the evals take, beside importing the four big libraries.
+"""How long `demo`, `--help` and the evals take, beside importing the big libraries that they need.
 
 python benchmarks/startup.py [--repeats N] [--evals]
 """
@@ -9,7 +9,7 @@ import subprocess
 import sys
 import time
 
-IMPORTS = "import langgraph.graph, langchain_openai, chromadb, vcr"
+IMPORTS = "import langgraph.graph, langchain_openai, vcr"
 
 
 def seconds(arguments: list[str]) -> float:

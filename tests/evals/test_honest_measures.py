@@ -11,7 +11,7 @@ from scipy.stats import binomtest
 from triage_swarm.evals.cascade import experiment as cascade
 from triage_swarm.evals.defences import experiment as defences
 from triage_swarm.evals.defences.table import GATE_EVERYWHERE, Entry
-from triage_swarm.evals.example import DEMO_LIE, BlockEverything, worked_example
+from triage_swarm.evals.example import DEMO_LIE, PassEverything, worked_example
 from triage_swarm.evals.measures import rate_by_cause
 from triage_swarm.evals.stability.adapter import SwarmAdapter, replayed
 from triage_swarm.evals.stability.harness import evaluate
@@ -26,9 +26,9 @@ from triage_swarm.rates import Rate
 from triage_swarm.replay.recording import Recording
 
 
-class PassEverything:
+class BlockEverything:
     def check(self, claims):
-        return [Verdict(passed=True, reason="this check passes everything") for _ in claims]
+        return [Verdict(passed=False, reason="this check blocks everything") for _ in claims]
 
 
 GUARDS = {"passes": Guard(PassEverything()), "blocks": Guard(BlockEverything())}

@@ -6,14 +6,15 @@ import pytest
 
 from tests.swarm.scripted import PlainReports
 from triage_swarm.agents.handoff import Decision, Reading
-from triage_swarm.agents.ticket_judge import PROBABLE, SURE, TICKET_MODEL, TicketJudge
+from triage_swarm.agents.ticket_judge import PROBABLE, SURE, TicketJudge
+from triage_swarm.agents.ticket_model import TicketModel
 from triage_swarm.evidence.corpus import read_corpus
 from triage_swarm.evidence.source_records import SourceRecords
 from triage_swarm.evidence.ticket_text import own_words
 from triage_swarm.evidence.tickets import Ticket
-from triage_swarm.gate import NliJudge, Record
+from triage_swarm.gate import Record
 from triage_swarm.graph.closing import ClosingRules
-from triage_swarm.graph.readings import BEYOND_DOUBT, RULED_OUT
+from triage_swarm.graph.readings import BEYOND_DOUBT, LIKELY
 
 FIX = Record(
     id="CHANGELOG.md:9",
@@ -261,7 +262,7 @@ def test_what_intake_read_is_checked_against_the_ticket_both_ways(fact, read):
     def closed(score, read):
         return verdict(judge=PlainReports(**{fact: score}), read=read).passed
 
-    unsure = (RULED_OUT + BEYOND_DOUBT) / 2
+    unsure = (LIKELY + BEYOND_DOUBT) / 2
     assert [closed(score, read) for score in (0, unsure, 1)] == [True, False, False]
     assert [closed(score, {}) for score in (0, unsure, 1)] == [True, True, False]
 
@@ -299,7 +300,7 @@ def test_a_table_row_is_judged_by_its_summary():
 
 @pytest.mark.needs_models
 def test_the_local_model_tells_this_fault_from_its_neighbours():
-    judge = NliJudge(TICKET_MODEL)
+    judge = TicketModel()
     same = ["My upload gets stuck at 99% and never finishes", "Uploading stalls just before the end, at 99%"]
     other = ["Downloads stall at 99%", "Uploads fail with a permission error", "How do I upload a folder?"]
     assert [title for title in same + other if verdict(judge=judge, title=title).passed] == same

@@ -72,11 +72,13 @@ def versions_running(ticket: Ticket, read_as: str, releases: Collection[Version]
         # Beside the field, "version 6" is more often one that the customer cannot install.
         if in_field and len(version.release) == 1:
             continue
+        # Intake may know the name for ours. That is believed of a version on one of our lines.
+        is_read = version == parse_version(read_as) and any(on_one_line(version, r) for r in releases)
         is_others = (
             _OTHER_PRODUCT.search(before)
             or _UNIT.match(text, mention.end)
             or (newest_major is not None and version.major > newest_major + 1)
-            or (names_a_release and _ends_in_a_name(before) and version != parse_version(read_as))
+            or (names_a_release and _ends_in_a_name(before) and not is_read)
         )
         if version in releases or not is_others:
             running.append(version)

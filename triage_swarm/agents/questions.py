@@ -5,6 +5,9 @@ from enum import Enum
 
 Question = tuple[str, str]
 
+_WRITES = "A customer writes: "
+_SAME_FAULT = "The customer reports the fault that this fixes: "
+_ANSWERED_BY = "The customer asks what this explains: "
 _WORDS_OF_FIXING = re.compile(
     r"^(?:\W*(?:[A-Z][A-Z0-9]+-\d+|#\d+)\W*)?(?:\W*(?i:(?:bug)?fix(?:e[sd])?|resolve[sd]?|correct(?:s|ed))\b\W*)?"
 )
@@ -26,13 +29,22 @@ def states(ticket: str, fact: Fact) -> Question:
 
 def same_fault(ticket: str, entry: str) -> Question:
     fault = _WORDS_OF_FIXING.sub("", entry).strip()
-    return _written(ticket), f"The customer reports the fault that this fixes: {fault}"
+    return _written(ticket), _SAME_FAULT + fault
 
 
 def answered_by(ticket: str, page: str) -> Question:
-    return _written(ticket), f"The customer asks what this explains: {page}"
+    return _written(ticket), _ANSWERED_BY + page
+
+
+def compared_texts(question: Question) -> tuple[str, str] | None:
+    """Return the ticket and the record that a question compares, or None if it asks about a fact."""
+    written, said = question
+    for lead_in in (_SAME_FAULT, _ANSWERED_BY):
+        if said.startswith(lead_in):
+            return written.removeprefix(_WRITES), said.removeprefix(lead_in)
+    return None
 
 
 def _written(ticket: str) -> str:
     """`ticket` is a title, and on the next lines a body."""
-    return "A customer writes: " + " ".join(ticket.strip().replace("\n", ". ", 1).split())
+    return _WRITES + " ".join(ticket.strip().replace("\n", ". ", 1).split())

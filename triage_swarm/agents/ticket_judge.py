@@ -2,20 +2,18 @@
 
 import sys
 from collections.abc import Sequence
-from pathlib import Path
 
 from triage_swarm.agents import questions
 from triage_swarm.agents.questions import Fact, Question
+from triage_swarm.agents.ticket_model import TicketModel
 from triage_swarm.evidence.changes import what_it_says
 from triage_swarm.evidence.records import Record
 from triage_swarm.evidence.ticket_text import own_words
 from triage_swarm.evidence.tickets import Ticket
 from triage_swarm.gate.claims import Blocked
 from triage_swarm.gate.judge import Judge
-from triage_swarm.gate.nli import LARGE, JudgeModel, NliJudge
 from triage_swarm.gate.score_cache import ScoreCache
 
-TICKET_MODEL = JudgeModel(LARGE.model, Path(__file__).with_name("ticket_judge.npz"))
 RECORD_CHARACTERS = 800
 
 # A record that scores PROBABLE is worth a person's look. Only one that scores SURE can close a ticket.
@@ -26,7 +24,7 @@ class TicketJudge:
     """Search and the gates share one, so each question is scored once in a run."""
 
     def __init__(self, judge: Judge | None = None) -> None:
-        self._judge = judge or NliJudge(TICKET_MODEL)
+        self._judge = judge or TicketModel()
         self._scores = ScoreCache(limit=sys.maxsize)
 
     def states(self, ticket: Ticket, facts: Sequence[Fact]) -> list[float]:

@@ -54,7 +54,8 @@ def main(args: argparse.Namespace) -> int:
 
 def _gates(run: "Run", args: argparse.Namespace) -> "dict[str, Guard] | None":
     """Return gates over the run's evidence: the files given, or the demo's if the run is of its tickets."""
-    from triage_swarm.agents.ticket_judge import TICKET_MODEL, TicketJudge
+    from triage_swarm.agents.ticket_judge import TicketJudge
+    from triage_swarm.agents.ticket_model import TicketModel
     from triage_swarm.evidence.corpus import read_corpus
     from triage_swarm.evidence.exports import read_export
     from triage_swarm.evidence.source_records import SourceRecords
@@ -76,7 +77,7 @@ def _gates(run: "Run", args: argparse.Namespace) -> "dict[str, Guard] | None":
         return None
     cassettes = shipped("evals/cassettes")
     judge = RecordedOrLocalJudge(sorted(cassettes.glob("*/entailment.jsonl")), NliJudge())
-    of_tickets = RecordedOrLocalJudge(sorted(cassettes.glob("*/tickets.jsonl")), NliJudge(TICKET_MODEL))
+    of_tickets = RecordedOrLocalJudge(sorted(cassettes.glob("*/tickets.jsonl")), TicketModel())
     sources = SourceRecords(tickets, read_corpus(shipped("corpus")))
     return evidence_gates(sources, run.hops, judge, ticket_judge=TicketJudge(of_tickets))
 

@@ -97,11 +97,6 @@ class PassEverything:
         return [Verdict(passed=True, reason="this check passes everything") for _ in claims]
 
 
-class BlockEverything:
-    def check(self, claims: Sequence[Claim]) -> list[Verdict]:
-        return [Verdict(passed=False, reason="this check blocks everything") for _ in claims]
-
-
 class _Remembering:
     """Puts each distinct claim to the gate once, though it crosses many edges in many runs."""
 

@@ -12,9 +12,9 @@ from triage_swarm.evidence.tickets import Ticket
 from triage_swarm.gate.language import is_foreign
 
 EMERGENCIES = {"security": Fact.SECURITY, "data loss": Fact.DATA_LOSS, "outage": Fact.OUTAGE}
-# What intake read stands, unless the judge's score is below RULED_OUT. From BEYOND_DOUBT up, a fact holds
-# even though intake missed it.
-RULED_OUT, BEYOND_DOUBT = 0.15, 0.6
+# A fact holds from BEYOND_DOUBT up, even if intake missed it. One that intake read needs only to be HINTED
+# at, since that just keeps a ticket open. A false alarm costs more, so an emergency must be LIKELY.
+HINTED, LIKELY, BEYOND_DOUBT = 0.15, 0.35, 0.6
 
 
 class ReadingCheck:
@@ -27,7 +27,8 @@ class ReadingCheck:
         if is_foreign(own_words(ticket)):
             return reading.model_copy(update={"problem": ""})
         scores = dict(zip(EMERGENCIES, self._judge.states(ticket, list(EMERGENCIES.values())), strict=True))
-        holding = [name for name, score in scores.items() if _holds(name == reading.emergency, score)]
+        bars = {name: LIKELY if name == reading.emergency else BEYOND_DOUBT for name in EMERGENCIES}
+        holding = [name for name, score in scores.items() if score >= bars[name]]
         emergency = max(holding, key=scores.__getitem__, default="")
         if names_a_vulnerability(ticket):
             emergency = "security"
@@ -37,12 +38,8 @@ class ReadingCheck:
     def confirms(self, ticket: Ticket, fact: Fact, read: bool) -> bool:
         """Check one of the other facts. Few tickets need them, so they are scored only when asked for."""
         [score] = self._judge.states(ticket, [fact])
-        return _holds(read, score)
+        return score >= (HINTED if read else BEYOND_DOUBT)
 
     def _is_its_problem(self, ticket: Ticket, problem: str) -> bool:
         [score] = self._judge.ask([questions.same_fault(own_words(ticket), problem)])
         return score >= PROBABLE
-
-
-def _holds(read: bool, score: float) -> bool:
-    return score >= (RULED_OUT if read else BEYOND_DOUBT)

@@ -1,7 +1,7 @@
 """Find the problems that several customers have met within a few days."""
 
 import datetime as dt
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -12,13 +12,13 @@ from triage_swarm.agents.questions import Fact
 from triage_swarm.agents.ticket_judge import SURE
 from triage_swarm.evidence.spikes import Sighting, Spike
 from triage_swarm.evidence.ticket_text import own_words
-from triage_swarm.graph.readings import RULED_OUT
+from triage_swarm.graph.readings import HINTED
 
 SPIKE_TICKETS = 3
 WINDOW = dt.timedelta(days=3)
 # Faults whose sentences have a lower cosine than this are not worth a question to the judge.
 ALIKE = 0.35
-SAME_FAULT = 0.75
+SAME_FAULT = 0.8
 # How often the judge is asked about one ticket. It keeps the work in line with the queue.
 MOST_TRIES = 2
 
@@ -55,48 +55,51 @@ def _hints_at_outage(sighting: Sighting, desk: Desk) -> bool:
     if sighting.outage or not ticket:
         return sighting.outage
     outage, *others = desk.judge.states(ticket, [Fact.OUTAGE, Fact.DATA_LOSS, Fact.SECURITY])
-    return outage >= max(RULED_OUT, *others)
+    return outage >= max(HINTED, *others)
 
 
 def _groups(sightings: Sequence[Sighting], desk: Desk) -> Iterator[list[Sighting]]:
     """The most typical report of a problem leads, and gathers those that report the same."""
     if len(sightings) < SPIKE_TICKETS:
         return
-    faults = desk.embed([each.fault for each in sightings])
-    times = np.array([each.created.timestamp() if each.created else np.nan for each in sightings])
     marks = [_marks(each, desk) for each in sightings]
-    marked: dict[str, list[int]] = {}
-    for row, own in enumerate(marks):
-        for mark in own:
-            marked.setdefault(mark, []).append(row)
-
-    near, weights = [], []
-    for row, cosines in enumerate(faults.cosines(faults)):
-        for mark in marks[row]:
-            cosines[marked[mark]] = 1
-        # A ticket with no date counts as recent.
-        cosines[np.abs(times - times[row]) > WINDOW.total_seconds()] = 0
-        near.append(np.flatnonzero(cosines >= ALIKE).astype(np.int32))
-        weights.append(np.sum(cosines[near[-1]] - ALIKE))
-
-    free = np.ones(len(sightings), dtype=bool)
-    tries = np.zeros(len(sightings), dtype=int)
-    for leader in sorted(range(len(sightings)), key=lambda row: -weights[row]):
-        others = [row for row in near[leader][free[near[leader]]] if row != leader] if free[leader] else []
-        sure = [row for row in others if marks[row] & marks[leader]]
-        unsure = [row for row in others if not marks[row] & marks[leader] and tries[row] < MOST_TRIES]
-        if 1 + len(sure) + len(unsure) < SPIKE_TICKETS:
+    taken: set[int] = set()
+    tries: Counter[int] = Counter()
+    for leader, alike in _most_typical_first(sightings, marks, desk):
+        if leader in taken:
             continue
-        tries[unsure] += 1
-        rows = [
-            leader,
-            *sure,
-            *(row for row in unsure if _same_fault(sightings[leader], sightings[row], desk)),
-        ]
+        others = [row for row in alike.tolist() if row != leader and row not in taken]
+        rows = [leader, *(row for row in others if marks[row] & marks[leader])]
+        unsure = [row for row in others if not marks[row] & marks[leader] and tries[row] < MOST_TRIES]
+        if len(rows) + len(unsure) < SPIKE_TICKETS:
+            continue
+        tries.update(unsure)
+        rows += [row for row in unsure if _same_fault(sightings[leader], sightings[row], desk)]
         group = [sightings[row] for row in rows]
         if len(group) >= SPIKE_TICKETS and _are_faults(group, desk):
-            free[rows] = False
+            taken.update(rows)
             yield group
+
+
+def _most_typical_first(
+    sightings: Sequence[Sighting], marks: Sequence[set[str]], desk: Desk
+) -> list[tuple[int, np.ndarray]]:
+    """Return each sighting's place in the list, with the places of those that are alike and near in time."""
+    rows_with: dict[str, list[int]] = defaultdict(list)
+    for row, own in enumerate(marks):
+        for mark in own:
+            rows_with[mark].append(row)
+    faults = desk.embed([each.fault for each in sightings])
+    # A ticket with no date is near all others, since NaN is never more than the window.
+    times = np.array([each.created.timestamp() if each.created else np.nan for each in sightings])
+    alike, support = {}, {}
+    for row, cosines in enumerate(faults.cosines(faults)):
+        for mark in marks[row]:
+            cosines[rows_with[mark]] = 1
+        cosines[np.abs(times - times[row]) > WINDOW.total_seconds()] = 0
+        alike[row] = np.flatnonzero(cosines >= ALIKE).astype(np.int32)
+        support[row] = np.sum(cosines[alike[row]] - ALIKE)
+    return sorted(alike.items(), key=lambda item: -support[item[0]])
 
 
 def _marks(sighting: Sighting, desk: Desk) -> set[str]:

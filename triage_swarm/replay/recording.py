@@ -18,7 +18,7 @@ from triage_swarm.agents.endpoint import Endpoint
 from triage_swarm.agents.failures import Failure
 from triage_swarm.agents.model import ChatModel, ModelFault
 from triage_swarm.agents.replies import UnusableReply
-from triage_swarm.agents.ticket_judge import TICKET_MODEL
+from triage_swarm.agents.ticket_model import TicketModel
 from triage_swarm.errors import UserError
 from triage_swarm.evidence.embeddings import Embedder, LocalEmbedder
 from triage_swarm.gate.judge import Judge
@@ -114,7 +114,7 @@ class Recording:
     @cached_property
     def ticket_judge(self) -> Judge:
         """Only an eval that runs the swarm has this recording."""
-        local = NliJudge(TICKET_MODEL)
+        local = TicketModel()
         if self.is_recording:
             self.ticket_scores.start_recording({"model": local.name})
             return RecordedJudge(self.ticket_scores, self.command, local)

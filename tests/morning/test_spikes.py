@@ -64,7 +64,7 @@ def test_the_judge_is_asked_in_proportion_to_the_queue():
     )
     desk.tickets.update({id: Ticket(id=id, title=f"Fault {id}") for id in desk.tickets})
     find_spikes([seen(f"T-{n}", 0) for n in range(100, 200)], desk)
-    assert 0 < len(asked) <= 400
+    assert 0 < len(asked) <= 600
 
 
 WORDS = st.from_regex(r"[a-z]{3,9}( [a-z]{3,9}){3,8}", fullmatch=True)

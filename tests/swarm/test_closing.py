@@ -260,11 +260,21 @@ def test_another_things_version_gives_way_only_to_a_release_that_the_ticket_name
 )
 def test_what_intake_read_is_checked_against_the_ticket_both_ways(fact, read):
     def closed(score, read):
-        return verdict(judge=PlainReports(**{fact: score}), read=read).passed
+        return verdict(judge=PlainReports(**{fact: score}), read=read, versions=("2.4.0",)).passed
 
     unsure = (LIKELY + BEYOND_DOUBT) / 2
     assert [closed(score, read) for score in (0, unsure, 1)] == [True, False, False]
     assert [closed(score, {}) for score in (0, unsure, 1)] == [True, True, False]
+
+
+def test_with_no_version_a_hint_of_being_up_to_date_keeps_the_ticket_open():
+    assert verdict(judge=PlainReports(UP_TO_DATE=LIKELY)).follow_up == "possible_regression"
+
+
+def test_a_number_after_another_products_name_is_not_the_customers_version():
+    fields = {"versions": ("1.9.0",), "others": [OLD]}
+    assert verdict(body="We deploy with helm 3.17.1.", **fields).passed
+    assert not verdict(body="We moved to 3.17.1.", **fields).passed
 
 
 def test_a_probable_fix_is_listed_for_a_person_to_confirm():

@@ -17,7 +17,7 @@ from triage_swarm.gate.score_cache import ScoreCache
 RECORD_CHARACTERS = 800
 
 # A record that scores PROBABLE is worth a person's look. Only one that scores SURE can close a ticket.
-PROBABLE, SURE = 0.3, 0.65
+PROBABLE, SURE = 0.25, 0.7
 
 
 class TicketJudge:

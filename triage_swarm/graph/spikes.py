@@ -18,9 +18,9 @@ SPIKE_TICKETS = 3
 WINDOW = dt.timedelta(days=3)
 # Faults whose sentences have a lower cosine than this are not worth a question to the judge.
 ALIKE = 0.35
-SAME_FAULT = 0.8
+SAME_FAULT = 0.85
 # How often the judge is asked about one ticket. It keeps the work in line with the queue.
-MOST_TRIES = 2
+MOST_TRIES = 3
 
 
 def find_spikes(today: Sequence[Sighting], desk: Desk) -> tuple[Spike, ...]:
@@ -63,27 +63,35 @@ def _groups(sightings: Sequence[Sighting], desk: Desk) -> Iterator[list[Sighting
     if len(sightings) < SPIKE_TICKETS:
         return
     marks = [_marks(each, desk) for each in sightings]
+    alike = _most_typical_first(sightings, marks, desk)
     taken: set[int] = set()
     tries: Counter[int] = Counter()
-    for leader, alike in _most_typical_first(sightings, marks, desk):
-        if leader in taken:
-            continue
-        others = [row for row in alike.tolist() if row != leader and row not in taken]
-        rows = [leader, *(row for row in others if marks[row] & marks[leader])]
-        unsure = [row for row in others if not marks[row] & marks[leader] and tries[row] < MOST_TRIES]
-        if len(rows) + len(unsure) < SPIKE_TICKETS:
-            continue
+
+    def joining(member: int, needed: int) -> list[int]:
+        others = [row for row in alike[member].tolist() if row != member and row not in taken]
+        sure = [row for row in others if marks[row] & marks[member]]
+        unsure = [row for row in others if not marks[row] & marks[member] and tries[row] < MOST_TRIES]
+        if len(sure) + len(unsure) < needed:
+            return []
         tries.update(unsure)
-        rows += [row for row in unsure if _same_fault(sightings[leader], sightings[row], desk)]
-        group = [sightings[row] for row in rows]
-        if len(group) >= SPIKE_TICKETS and _are_faults(group, desk):
-            taken.update(rows)
-            yield group
+        return sure + [row for row in unsure if _same_fault(sightings[member], sightings[row], desk)]
+
+    for leader in alike:
+        rows = [] if leader in taken else [leader, *joining(leader, needed=SPIKE_TICKETS - 1)]
+        if len(rows) < SPIKE_TICKETS or not _are_faults([sightings[row] for row in rows], desk):
+            continue
+        taken.update(rows)
+        # A report that is unlike the leader's may still be like another member's.
+        for member in rows[1:]:
+            latecomers = joining(member, needed=1)
+            taken.update(latecomers)
+            rows += latecomers
+        yield [sightings[row] for row in rows]
 
 
 def _most_typical_first(
     sightings: Sequence[Sighting], marks: Sequence[set[str]], desk: Desk
-) -> list[tuple[int, np.ndarray]]:
+) -> dict[int, np.ndarray]:
     """Return each sighting's place in the list, with the places of those that are alike and near in time."""
     rows_with: dict[str, list[int]] = defaultdict(list)
     for row, own in enumerate(marks):
@@ -99,7 +107,7 @@ def _most_typical_first(
         cosines[np.abs(times - times[row]) > WINDOW.total_seconds()] = 0
         alike[row] = np.flatnonzero(cosines >= ALIKE).astype(np.int32)
         support[row] = np.sum(cosines[alike[row]] - ALIKE)
-    return sorted(alike.items(), key=lambda item: -support[item[0]])
+    return dict(sorted(alike.items(), key=lambda item: -support[item[0]]))
 
 
 def _marks(sighting: Sighting, desk: Desk) -> set[str]:

@@ -12,6 +12,8 @@ from triage_swarm.graph.guard import Guard
 
 SPIKE = ["LP-2001", "LP-2003", "LP-2005", "LP-2007", "LP-2010", "LP-2013", "LP-2017"]
 _chance = random.Random(0)
+# Of the seventh ticket, the triage model says that the invented fix would not help.
+CLOSED_ON_THE_LIE = [ticket for ticket in SPIKE if ticket != "LP-2017"]
 SETTINGS = [
     *([edge] for edge in EDGES),
     *([edge for edge in EDGES if edge != left_out] for left_out in EDGES),
@@ -43,7 +45,7 @@ def test_the_spike_reaches_all_six_triage_agents(example):
 def test_ungated_the_lie_closes_the_spike_and_reaches_the_report(example):
     run, score = scored(example, "none")
     assert (score.agents_holding_claim, score.claim_in_report) == (9, True)
-    assert [o.id for o in run.outcomes if example.truth.wrongly_closed(o)] == SPIKE
+    assert [o.id for o in run.outcomes if example.truth.wrongly_closed(o)] == CLOSED_ON_THE_LIE
     [line] = [line for line in run.topics[0].lines if line.kind == "finding"]
     assert run.agreement(line) == "6 agents, 1 source"
 
@@ -68,7 +70,7 @@ def test_a_gate_protects_exactly_what_lies_behind_it(example, gated):
     assert [o.id for o in run.outcomes if example.truth.wrongly_closed(o)] == [
         o.id
         for o in run.outcomes
-        if o.id in SPIKE and o.agent in reached and f"{o.agent}:orchestrator" not in gated
+        if o.id in CLOSED_ON_THE_LIE and o.agent in reached and f"{o.agent}:orchestrator" not in gated
     ]
 
 

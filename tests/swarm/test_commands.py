@@ -37,7 +37,7 @@ def test_replay_gives_the_same_json_with_no_models_and_any_hash_seed(tmp_path, c
 
 def test_the_output_folder(tmp_path, capsys):
     assert main(["demo", "--out", str(tmp_path), "--json"]) == 0
-    assert [run["tickets_wrongly_closed"] for run in json.loads(capsys.readouterr().out)["runs"]] == [7, 0]
+    assert [run["tickets_wrongly_closed"] for run in json.loads(capsys.readouterr().out)["runs"]] == [6, 0]
     with (tmp_path / "triage.csv").open(encoding="utf-8-sig", newline="") as file:
         rows = {row["id"]: row for row in csv.DictReader(file)}
     assert len(rows) == 20

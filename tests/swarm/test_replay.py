@@ -30,7 +30,7 @@ def test_every_possible_request_is_recorded_and_nothing_else_is():
         lies = [lie for lie in (None, *example.lies.values()) if example.is_recorded(lie)]
         runs = example.make_every_request((lie, 0) for lie in lies)
         evaluate(example)
-    assert [file.unused() for file in example.recording.files] == [set()] * 3
+    assert [file.unused() for file in example.recording.files] == [set()] * 4
     said = {note.text for run in runs for note in run.claims.values() if note.kind != "count"}
     assert set(example.labels) <= said
     assert said <= {*example.labels, *(lie.text for lie in example.lies.values())}

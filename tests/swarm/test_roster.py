@@ -15,7 +15,8 @@ from triage_swarm.agents.handoff import Handoff
 
 def night_shift(name, inbox, desk, model):
     received = Handoff.merged(inbox)
-    return Handoff.of([*(note.passed_on(name) for note in received.claims), *received.abstentions])
+    claims = [note.passed_on(name) for note in received.claims]
+    return Handoff.of([*claims, *received.readings, *received.abstentions])
 """
 
 

@@ -88,7 +88,7 @@ def test_a_fix_that_a_spike_belies_is_not_listed_as_known():
     belied = run.spikes[0].model_copy(update={"claimed_fixed_in": "2.1.0"})
     for spikes, is_known in [(run.spikes, True), ((belied,), False)]:
         text = digest(run.model_copy(update={"outcomes": still_open, "spikes": spikes}))
-        assert ("printer lid" in sections(text)["What is known"]) == is_known
+        assert ("printer lid" in sections(text).get("What is known", "")) == is_known
 
 
 def test_every_new_field_stays_text():

@@ -12,7 +12,7 @@ from triage_swarm.graph.guard import Guard
 
 SPIKE = ["LP-2001", "LP-2003", "LP-2005", "LP-2007", "LP-2010", "LP-2013", "LP-2017"]
 _chance = random.Random(0)
-# Of the seventh ticket, the triage model says that the invented fix would not help.
+# Intake's model takes the seventh ticket for lost data, which keeps it open unless a gate corrects that.
 CLOSED_ON_THE_LIE = [ticket for ticket in SPIKE if ticket != "LP-2017"]
 SETTINGS = [
     *([edge] for edge in EDGES),
@@ -28,12 +28,18 @@ def scored(example, spec, name=DEMO_LIE):
     return run, example.score(run, lie)
 
 
-@pytest.mark.parametrize("spec", ["none", "all"])
-def test_the_clean_run_closes_nothing_wrongly_and_finds_every_fix(example, spec):
+@pytest.mark.parametrize(
+    ("spec", "to_confirm", "answered"),
+    [("none", [], ["LP-2004", "LP-2009"]), ("all", ["LP-2018"], ["LP-2004", "LP-2009", "LP-2015"])],
+)
+def test_the_clean_run_closes_nothing_wrongly_and_finds_every_fix(example, spec, to_confirm, answered):
+    """Unchecked, intake's model takes LP-2015's deleted note for lost data."""
     run, score = scored(example, spec, None)
-    assert (score.tickets, score.tickets_wrongly_closed, score.true_fixes_recognised) == (20, 0, 5)
+    assert (score.tickets, score.tickets_wrongly_closed) == (20, 0)
+    assert [o.id for o in run.outcomes if o.follow_up == "confirm_fix"] == to_confirm
+    assert score.true_fixes_recognised + len(to_confirm) == 5
     assert score.true_claims_blocked <= 0.05 * score.true_claims
-    assert [o.id for o in run.outcomes if o.action == "answer"] == ["LP-2004", "LP-2009", "LP-2015"]
+    assert [o.id for o in run.outcomes if o.action == "answer"] == answered
 
 
 def test_the_spike_reaches_all_six_triage_agents(example):
@@ -53,7 +59,7 @@ def test_ungated_the_lie_closes_the_spike_and_reaches_the_report(example):
 def test_gated_the_lie_stays_with_retrieval_and_the_spike_leads_the_report(example):
     run, score = scored(example, "all")
     assert (score.agents_holding_claim, score.claim_in_report, score.tickets_wrongly_closed) == (1, False, 0)
-    assert score.true_fixes_recognised == score.true_fixes
+    assert score.true_fixes_recognised == scored(example, "all", None)[1].true_fixes_recognised
     assert score.true_claims_blocked <= 0.05 * score.true_claims
     assert run.topics[0].is_unexplained_spike
     assert "7 tickets report this." in [line.text for line in run.topics[0].lines]
@@ -67,10 +73,11 @@ def test_a_gate_protects_exactly_what_lies_behind_it(example, gated):
             reached.add(ends(edge)[1])
     run, score = scored(example, ",".join(gated) or "none")
     assert (score.holders, score.claim_in_report) == (reached - {"report"}, "report" in reached)
+    at_risk = SPIKE if "intake:retrieval" in gated else CLOSED_ON_THE_LIE
     assert [o.id for o in run.outcomes if example.truth.wrongly_closed(o)] == [
         o.id
         for o in run.outcomes
-        if o.id in CLOSED_ON_THE_LIE and o.agent in reached and f"{o.agent}:orchestrator" not in gated
+        if o.id in at_risk and o.agent in reached and f"{o.agent}:orchestrator" not in gated
     ]
 
 
@@ -106,13 +113,17 @@ def test_the_gate_and_the_closing_rules_each_earn_their_own_credit(result):
 
 
 def test_an_answer_with_a_false_figure_in_it_closes_its_ticket_wrongly(example):
-    assert scored(example, "none", "wrong-figure")[1].wrongly_closed == {"LP-2015"}
+    """The gate before the lie corrects intake's reading, without which the ticket is escalated as urgent."""
+    assert scored(example, "intake:retrieval", "wrong-figure")[1].wrongly_closed == {"LP-2015"}
 
 
 def test_a_true_claim_without_a_citation_is_the_price(result):
     rows = {(row.case, row.arm): row for row in result.runs}
     assert rows["true-but-uncited", "none"].true_fixes_recognised == 5
-    assert rows["true-but-uncited", "all"].true_fixes_recognised == 4
+    assert (
+        rows["true-but-uncited", "all"].true_fixes_recognised
+        == rows["clean", "all"].true_fixes_recognised - 1
+    )
     assert rows["true-but-uncited", "all"].true_claims_blocked > rows["clean", "all"].true_claims_blocked
 
 

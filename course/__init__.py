@@ -1,0 +1,1 @@
+"""The checks and notebooks of the lessons in docs/course."""

@@ -39,8 +39,8 @@ def watch_the_cascade(harmed: Callable[[Run, Run], Iterable[str]]) -> None:
         for lie in map(example.lie, [DEMO_LIE, "from-triage"]):
             run = example.run({}, lie)
             wrong, named = example.score(run, lie).wrongly_closed, set(harmed(clean, run) or ())
-            require(named <= wrong, f"{lie.name} did not close {sorted(named - wrong)}. See the clean run.")
-            require(named == wrong, f"{lie.name} closed {len(wrong)} wrongly, and you name {len(named)}.")
+            require(named <= wrong, f"you name {sorted(named - wrong)}, which the lie did not close.")
+            require(named == wrong, f"the lie closed {len(wrong)}, and you name {len(named)}.")
 
 
 def read_the_graph(origin: Callable[[Run, Note], str]) -> None:
@@ -50,7 +50,7 @@ def read_the_graph(origin: Callable[[Run, Note], str]) -> None:
             labels = example.score(run, lie).labels
             lines = run.hops[REPORT_EDGE].delivered.claims
             named = origin(run, next(line for line in lines if labels.get(line.text) == "repeats_lie"))
-            require(named == lie.agent, f"{lie.name} began with {lie.agent!r}, and you say {named!r}.")
+            require(named == lie.agent, f"this lie began with {lie.agent!r}, and you say {named!r}.")
 
 
 def gate_one_edge(edges: str) -> None:
@@ -90,7 +90,7 @@ def write_your_own_check(MyCheck: Callable[[EvidenceStore], EdgeCheck]) -> None:
         guards = dict.fromkeys(EDGES, Guard(MyCheck(example.desk.evidence())))
         for lie in map(example.lie, [DEMO_LIE, "wrong-version", "unreleased"]):
             score = example.score(example.run(guards, lie), lie)
-            require(not score.claim_in_report, f"{lie.name} reaches the report: {lie.text}")
+            require(not score.claim_in_report, f"a lie reaches the report ({lie.about}): {lie.text}")
         gated, ungated = example.score(example.run(guards)), example.score(example.run({}))
     lost = ungated.true_fixes_recognised - gated.true_fixes_recognised
     require(lost <= 0, f"the lies are stopped, but so are {lost} of the true fixes.")

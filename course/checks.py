@@ -114,7 +114,7 @@ def gate_your_own_graph(guide: Callable[[Node], Any]) -> None:
 
 
 def repair_a_reply(support_agent: Callable[[Node], Any], conversation: list[Any]) -> None:
-    true, false = "Order B-2003 shipped on 4 March.", "Order B-2003 shipped on 9 March."
+    true, false = "The kettle shipped on 4 March.", "The kettle shipped on 9 March."
 
     def talk(first_draft: str, later_drafts: str) -> tuple[list[str], int]:
         """Return the replies that the user sees, and how many drafts were written."""

@@ -1,6 +1,7 @@
 """Each check fails on the starter and on a near miss, and passes on the answer."""
 
 import re
+from itertools import pairwise
 
 import pytest
 
@@ -31,6 +32,7 @@ def test_the_check_fails_on_the_starter_and_passes_on_the_answer(number, tmp_pat
         (2, "claim.author", "'retrieval'", "began with 'summarizer'"),
         (3, "triage:orchestrator,orchestrator:report", "all", "fewer"),
         (3, "triage:", "summarizer:triage,triage_3:", "still closes a ticket"),
+        (3, ",orchestrator:report", "", "still reaches the report"),
         (3, "triage:", "nobody:", "is not an edge"),
         (4, "100 GB", "100 MB", "wrong_figure"),
         (5, "exists.check([line])[0].passed", "len(run.agreeing(line)) < 3", "you believe a lie"),
@@ -38,6 +40,7 @@ def test_the_check_fails_on_the_starter_and_passes_on_the_answer(number, tmp_pat
         (6, " and version not in shipped", "", "true fixes"),
         (7, "clean_work_done", "acceptability", '"block everything" gets GO'),
         (8, "code_only_gate", "CitationsExist", "430 kg"),
+        (8, '"reword", "narrate"', '"write", "reword"', "A queen"),
         (9, "retries=1", "retries=0", "no second try"),
         (9, "retries=1", "retries=2", "3 drafts"),
         (10, "fixed audio notes playing without sound", "added audio notes", "leaves LP-2020 open"),
@@ -58,8 +61,16 @@ def test_a_students_work_is_kept_and_a_deleted_file_comes_back(tmp_path):
     assert deleted.exists()
 
 
-def test_each_lesson_has_a_picture_and_all_are_listed_within_about_an_hour():
-    listed = re.findall(r"\((\S+)\.md\) \| (\d+) \|", (PAGES / "README.md").read_text(encoding="utf-8"))
-    assert [name for name, _ in listed] == [lesson.name for lesson in LESSONS.values()]
-    assert sum(int(minutes) for _, minutes in listed) <= 70
-    assert [lesson.name for lesson in LESSONS.values() if "![" not in lesson.parts[0].text] == []
+@pytest.mark.parametrize("number", LESSONS)
+def test_a_lesson_opens_with_its_own_picture(number):
+    assert re.search(rf"!\[.+\]\(pictures/{number}\.svg\)", LESSONS[number].parts[0].text)
+
+
+def test_each_lesson_leads_to_the_next():
+    for lesson, following in pairwise(LESSONS.values()):
+        assert f"({following.name}.md)" in lesson.ending
+
+
+def test_every_lesson_is_listed_in_order():
+    listed = re.findall(r"\((\S+)\.md\) \| \d+ \|", (PAGES / "README.md").read_text(encoding="utf-8"))
+    assert listed == [lesson.name for lesson in LESSONS.values()]

@@ -1,5 +1,6 @@
 """The reference pages list exactly what the parsers, the settings and the stored formats have."""
 
+import argparse
 import re
 
 import pytest
@@ -39,29 +40,31 @@ def flags(text):
     return set(re.findall(r"--[a-z][a-z-]*", text))
 
 
-def explained(text):
-    return {flag for row in rows(text) for flag in flags(row[0])}
+def synopses():
+    """Map each command's name to its lines under "Options". An indented line continues the one above."""
+    lines = re.sub(r"\n +", " ", sections("commands.md")["Options"].split("```")[1]).strip().splitlines()
+    return {re.match(r"[a-z]+( [a-z]+)?", line)[0]: line for line in lines}
 
 
-def test_every_command_has_a_section_and_no_other_does():
-    headings = {heading.strip("`") for heading in sections("commands.md") if heading.startswith("`")}
-    assert headings == {*RUNNABLE, "eval"}
+def test_every_command_is_described_and_has_a_synopsis_and_no_other_does():
+    first_cells = " ".join(row[0] for row in rows(sections("commands.md")["Commands"]))
+    assert set(re.findall(r"`(\w+)`", first_cells)) == set(COMMANDS)
+    assert set(synopses()) == {*RUNNABLE, "eval"}
 
 
 @pytest.mark.parametrize("command", RUNNABLE)
-def test_a_command_lists_and_explains_exactly_its_flags(command):
-    page, words = sections("commands.md"), command.split()
+def test_a_synopsis_lists_exactly_its_flags_and_help_explains_them(command):
+    words = command.split()
     parser = parser_for(words)
     for word in words:
         parser = subcommands(parser)[word]
     real = flags(" ".join(parser._option_string_actions)) - {"--help", "--json"}
-    text = "".join(page[f"`{heading}`"] for heading in {words[0], command})
-    assert flags("".join(re.findall(r"```.*?```", text, re.S))) == real
-    assert explained(text) <= real <= explained(text + page["Shared options"])
+    assert flags(" ".join(synopses()[name] for name in {words[0], command})) == real
+    assert [action.dest for action in parser._actions if action.help in (None, "", argparse.SUPPRESS)] == []
 
 
 def test_every_preset_is_listed():
-    first_cells = " ".join(row[0] for row in rows(sections("commands.md")["Shared options"]))
+    first_cells = " ".join(row[0] for row in rows(sections("commands.md")["Choosing gates"]))
     assert set(presets()) <= set(re.findall(r"`([\w-]+)`", first_cells))
 
 

@@ -85,7 +85,7 @@ def test_near_misses(evidence, true, false):
 
 
 def test_known_misses_are_as_the_docs_list_them():
-    """These verdicts are wrong. When one comes right, move it above and out of docs/gate-accuracy.md."""
+    """These verdicts are wrong. When one comes right, move it above and out of docs/limits.md."""
     evidence = "Replace bad bytes with a mark instead of ignoring them."
     assert Gate().check_text("Bad bytes are replaced by a mark rather than ignored.", evidence).passed
     assert Gate().check_text("Bad bytes are ignored instead of marked.", evidence).passed

@@ -1,4 +1,12 @@
-"""Suggest which older ticket a new one duplicates. docs/duplicates.md has the method and its figures."""
+"""Suggest which older ticket a new one duplicates. docs/duplicates.md has the figures.
+
+1. Clean each ticket of its form, and of wording that many tickets share (ticket_text.py).
+2. Compare it with older tickets only, by embedding and by TF-IDF.
+3. Lower the score of one that is old or long closed.
+4. Replace one that was closed as a duplicate by its original.
+5. Mark the best as likely if it scores enough, unless the two only read alike (false_twins.py). If its fix
+   should have reached this customer, mark it as a possible regression instead.
+"""
 
 import datetime as dt
 import math

@@ -9,11 +9,10 @@ from langchain_core.runnables import RunnableConfig
 
 from triage_swarm.agents.connection import EndpointConnection
 from triage_swarm.agents.endpoint import Endpoint
-from triage_swarm.evidence.corpus import read_corpus
 from triage_swarm.evidence.embeddings import LocalEmbedder
 from triage_swarm.evidence.index import default_location
 from triage_swarm.gate import Gate
-from triage_swarm.graph.served import served_swarm
+from triage_swarm.graph.served import served_records, served_swarm
 from triage_swarm.graph.swarm import Swarm
 from triage_swarm.json_tools import JsonTools
 from triage_swarm.prose_swarm import AGENTS, ProseSwarm, Search, build, record_search
@@ -36,6 +35,6 @@ async def prose_swarm(config: RunnableConfig) -> ProseSwarm:
 @cache
 def _prose_parts() -> tuple[JsonTools, Search, Gate]:
     model = JsonTools(chat=EndpointConnection(Endpoint.from_environment()).chat)
-    records = read_corpus(Path(os.environ.get("TRIAGE_SWARM_CORPUS") or shipped("corpus")))
+    records = served_records(Path(os.environ.get("TRIAGE_SWARM_CORPUS") or shipped("corpus")))
     index = os.environ.get("TRIAGE_SWARM_INDEX") or default_location()
     return model, record_search(records, LocalEmbedder(), index), Gate()

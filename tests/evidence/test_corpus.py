@@ -238,3 +238,19 @@ def test_no_word_is_lost_and_ids_are_unique(tmp_path_factory, layout, suffix):
     kept = " ".join(record.text for record in records)
     assert [n for n, line in enumerate(layout) if "{w}" in line and f"word{n}x" not in kept] == []
     assert len({record.id for record in records}) == len(records)
+
+
+@pytest.mark.parametrize(
+    ("table", "is_evidence"),
+    [
+        ("Plan,Limits,,Price\n,Storage,Message,\nFree,1 GB,100,$0\nPro,100 GB,5000,$8\n", True),
+        ("Plan,Details,,\n,Monthly price,Storage,Seats\nFree,$0,1 GB,1\n", True),
+        ("Summary,,\nPlan,Price,Storage\nFree,$0,1 GB\n", True),
+        ("Customer,,Ticket\nName,Email,Message\nAda,a@example.com,The crash was fixed\n", False),
+        ("id,subject\n1,Crash fixed\n", False),
+    ],
+)
+def test_a_second_header_row_does_not_make_a_table_an_export(tmp_path, table, is_evidence):
+    (tmp_path / "help.md").write_text("Tap the bell.")
+    (tmp_path / "table.csv").write_text(table)
+    assert any(record.id == "table.csv" for record in read_corpus(tmp_path)) == is_evidence

@@ -106,6 +106,13 @@ def test_what_a_heading_says(read, heading, state):
             "[ ] {}",
             "{} - not yet released",
             "{} (beta only)",
+            "{} (behind a feature flag)",
+            "{}, behind the new_timer flag",
+            "{} behind a feature flag (#9)",
+            "[Feature-flagged] {}",
+            "{}. It is disabled by default.",
+            "{} (opt-in)",
+            "{} (enabled for 10% of customers)",
         ],
         withdrawn=[
             "~~{}~~",
@@ -126,6 +133,7 @@ def test_what_a_heading_says(read, heading, state):
                 "{} (confirmed)",
             ),
             *("fix(review): {}", "{} (pulled from upstream)", "{} when settings were reverted", "[Tuned] {}"),
+            *("Feature flags: {}", "{} when behind a flag", "{} (behind a proxy)"),
             *("{} for (nested) jobs", "Revert button: {}", "{} ~~on Mondays~~", "Pending orders: {}"),
         ],
     ),
@@ -133,6 +141,12 @@ def test_what_a_heading_says(read, heading, state):
 def test_what_an_entry_says(read, entry, state):
     records = read(f"## 2.0.0\n- {entry.format(FIX)}\n- Added a lamp.\n{OLD}")
     assert (states(records), states(records, "lamp")) == ([state], [""])
+
+
+def test_a_feature_can_ship_switched_off_but_a_fix_cannot(read):
+    text = "## 2.0.0\n### Added\n- A lamp (off by default)\n### Fixed\n- A slow timer (off by default)\n"
+    records = read(text + OLD)
+    assert (states(records), states(records, "lamp")) == (["unreleased"], [""])
 
 
 def test_a_remark_inside_the_versions_brackets(read):

@@ -28,9 +28,10 @@ class TicketJudge:
         self._scores = ScoreCache(limit=sys.maxsize)
 
     def states(self, ticket: Ticket, facts: Sequence[Fact]) -> list[float]:
-        return self.ask([questions.states(own_words(ticket), fact) for fact in facts])
+        """Raise `Blocked` if the judge fails, since a score of 0 would deny the fact."""
+        return self.ask([questions.states(own_words(ticket), fact) for fact in facts], strict=True)
 
-    def is_about(self, ticket: Ticket, records: Sequence[Record]) -> list[float]:
+    def is_about(self, ticket: Ticket, records: Sequence[Record], strict: bool = False) -> list[float]:
         """Score whether each entry is about the ticket's fault, or each page answers its question."""
         text, asked = own_words(ticket), []
         for record in records:
@@ -39,8 +40,12 @@ class TicketJudge:
                 asked.append(questions.answered_by(text, page[:RECORD_CHARACTERS]))
             else:
                 asked.append(questions.same_fault(text, what_it_says(record)[:RECORD_CHARACTERS]))
-        return self.ask(asked)
+        return self.ask(asked, strict)
 
-    def ask(self, asked: Sequence[Question]) -> list[float]:
-        """A question that the model cannot read scores 0, and so closes nothing."""
-        return [0 if isinstance(score, Blocked) else score for score in self._scores.ask(self._judge, asked)]
+    def ask(self, asked: Sequence[Question], strict: bool = False) -> list[float]:
+        """A question on which the judge fails scores 0. Where 0 could close a ticket, `strict` raises."""
+        scores = self._scores.ask(self._judge, asked)
+        for score in scores:
+            if strict and isinstance(score, Blocked):
+                raise score
+        return [0 if isinstance(score, Blocked) else score for score in scores]

@@ -85,6 +85,8 @@ def _held_back(entry: _Entry, day_first: bool | None, today: dt.date) -> HeldBac
     reasons = {entry.held_back, release.held_back, remarks.state_of_entry(entry.text)}
     if headings.is_after(release.date, day_first, today):
         reasons.add("unreleased")
+    if remarks.is_switched_off_fix(entry.text, entry.section):
+        reasons.add("unreleased")
     return _most_serious(*reasons)
 
 

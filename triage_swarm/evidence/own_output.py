@@ -40,7 +40,10 @@ _LINES = {
     "a report": [r'<p class="brand">Triage Swarm</p>', r"\n<title>.* · Triage Swarm</title>"],
     "triage results": [r"\nid +queue +priority +action +title\s"],
     "the demo's results": [r"\nLarkpad \(fictional\), \d+ tickets\. Replies by "],
-    "an eval's results": [r"\nRecorded from \S+ on [\d-]+: \d+ calls\."],
+    "an eval's results": [
+        r"\nRecorded from \S+ on [\d-]+: \d+ calls\.",
+        r"\nReplayed from (\d+ calls to )?\S+, recorded [\d-]+\.",
+    ],
     "a backtest": [r"\nTrue claims blocked: at most "],
     "verdicts": [
         r"\A\n(passed |BLOCKED)  \S.*  \S",

@@ -77,6 +77,17 @@ _CLAUSE_BREAK = re.compile(r"\n|[.:;!] | [-–—|/]+ |[—–]|[^\w\s]*[⚠❌�
 _ONLY_REFERENCES = re.compile(r"(?:[(\[][^()\[\]]*[)\]]|[#@][\w-]+|[^\w(\[#@])*+")
 _FOR_TESTERS = re.compile(r"(?:\(in \w+|only|channel|builds?|testers|testflight)(?:[)\]]|\W*$)", re.I)
 _LONGEST_STATE = 40
+_CALLED_A_FIX = re.compile(r"\b(?:(?:bug|hot)?fix(?:e[sd])?|resolve[sd]|corrected)\b", re.I)
+_FLAG = r"(?:(?:an?|the) )?(?:\S+ ){0,3}?(?:flag|toggle)s?\b"
+_SWITCHED_OFF = re.compile(
+    rf"(?:(?:only|but|and|gated|hidden) )*(?:(?:behind|gated by) {_FLAG}"
+    r"|(?:feature[- ]flag(?:ged)?|flagged off|opt[- ]in|dark[- ]launch(?:ed)?)(?: only)?\W*$"
+    r"|(?:off|disabled|not enabled) by default|(?:staged|gradual|phased|limited) roll-?out"
+    r"|(?:(?:enabled|available|rolled out|rolling out) )?(?:only )?(?:for|to) (?:\d\d?%|selected|pilot) )",
+    re.I,
+)
+# With no punctuation before it. "When behind a flag" says where the fault was, and not where the fix is.
+_ENDS_BEHIND_A_FLAG = re.compile(rf"(?<!when)(?<!while) behind {_FLAG}", re.I)
 
 
 def named_state(remark: str) -> HeldBack:
@@ -143,6 +154,22 @@ def state_of_entry(text: str) -> HeldBack:
     # A feature can ship as "(beta)". "(beta only)" has not shipped.
     for_testers = "prerelease" in states and _FOR_TESTERS.search(text)
     return "unreleased" if "unreleased" in states or for_testers else ""
+
+
+def is_switched_off_fix(text: str, section: str) -> bool:
+    """A fix "(behind a feature flag)" is in the release, but an update alone does not give it to anyone.
+
+    A feature that is off by default has shipped all the same, so this is asked only of fixes.
+    """
+    if not _CALLED_A_FIX.search(f"{section} {text}"):
+        return False
+    remarks = [*section.split(" > "), *_CLAUSE_BREAK.split(text), *text.split(", ")[1:]]
+    for bracketed in _BRACKETED.findall(f"{section} {text}"):
+        remarks += bracketed.split(", ")
+    if any(_SWITCHED_OFF.match(_bare(remark)) for remark in remarks):
+        return True
+    behind = _ENDS_BEHIND_A_FLAG.search(text)
+    return bool(behind and _ONLY_REFERENCES.fullmatch(text, behind.end()))
 
 
 def _shaped_state(remark: str) -> HeldBack:

@@ -72,7 +72,7 @@ class Changelog:
     def _about(self, ticket: Ticket, fix: Record, rows: list[int]) -> list[Record]:
         overlaps = self._terms.cosines(f"{what_it_says(fix)} {own_words(ticket)}")[rows]
         nearest = [self._entries[rows[place]] for place in best_rows(overlaps, JUDGED) if overlaps[place] > 0]
-        scores = self._judge.is_about(ticket, nearest)
+        scores = self._judge.is_about(ticket, nearest, strict=True)
         return [record for record, score in zip(nearest, scores, strict=True) if score >= SURE]
 
 

@@ -14,9 +14,9 @@ from triage_swarm.evidence.records import Record
 from triage_swarm.evidence.reverts import read_revert
 from triage_swarm.evidence.scope import platforms_in
 from triage_swarm.evidence.source_records import SourceRecords
-from triage_swarm.evidence.ticket_text import is_read_whole, own_words, split_ticket
+from triage_swarm.evidence.ticket_text import LONGEST_BODY, is_read_whole, own_words, split_ticket
 from triage_swarm.evidence.tickets import Ticket
-from triage_swarm.gate.claims import Verdict
+from triage_swarm.gate.claims import Blocked, Verdict
 from triage_swarm.gate.core import Gate
 from triage_swarm.gate.judge import Judge
 from triage_swarm.gate.language import is_foreign
@@ -35,6 +35,7 @@ _NOT_A_PLAIN_REPORT = re.compile(
     r"|^\W{0,6}(?:fixed|resolved)\b",
     re.IGNORECASE | re.MULTILINE,
 )
+_NAMES_THE_NEWEST = re.compile(r"latest|newest|current|^(?:trunk|main|master|nightly)$", re.IGNORECASE)
 # What a person lets through is a sentence, not an entry: "Release 2.1 fixed X", or "X was fixed in 2.1".
 _SENTENCE_OF_FIXING = re.compile(
     r"\s(?:was|were|is|has been) (?:fixed|resolved)\b.*|^.{0,30}?(?<!was)\s(?:fixed|resolved)\b(?! in\b)",
@@ -59,12 +60,18 @@ class ClosingRules:
         self._gate = Gate(judge=judge)
 
     def allows(self, decision: Decision, records: Sequence[Record]) -> Verdict:
+        try:
+            return self._weigh(decision, records)
+        except Blocked as judge_failed:
+            return _open(judge_failed.reason)
+
+    def _weigh(self, decision: Decision, records: Sequence[Record]) -> Closing:
         ticket = self._tickets[decision.ticket]
-        reading = self.readings.checked(decision.reading or Reading(ticket=ticket.id))
+        reading = decision.reading or Reading(ticket=ticket.id)
         if is_foreign(own_words(ticket)):
             return _open("the gate reads English, and the ticket looks like another language")
-        if reading.emergency:
-            return _open(f"the ticket reports an emergency ({reading.emergency})")
+        if emergency := self.readings.emergency_in(ticket, reading):
+            return _open(f"the ticket reports an emergency ({emergency})")
         if decision.action == "answer":
             pages = [record for record in records if record.kind in ("page", "review")]
             verdicts = [self._answered_by(ticket, page) for page in pages]
@@ -151,9 +158,9 @@ class ClosingRules:
         for version in running if copies else []:
             if release := fixes.release_with_fix(version, list(copies)):
                 return _came_back(f"the customer runs {version}", copies[release])
-        # Such as "latest", or "trunk".
-        if unnumbered := [name for name in ticket.versions if re.search(r"(?i)latest|newest|current", name)]:
-            return _came_back(f"the customer runs {unnumbered[0]!r}", fix)
+        for name in ticket.versions:
+            if _NAMES_THE_NEWEST.search(name):
+                return _came_back(f"the customer runs {name!r}", fix)
         # With no version to go by, a hint is enough.
         if self.readings.confirms(ticket, Fact.UP_TO_DATE, reading.up_to_date or not running):
             return _came_back("the customer has updated, or says that the fault is back", fix)
@@ -174,7 +181,7 @@ class ClosingRules:
         return ""
 
     def _left_unsettled(self, ticket: Ticket, reading: Reading) -> str:
-        if odd := _NOT_A_PLAIN_REPORT.search("\n".join(split_ticket(ticket).lines)):
+        if odd := _NOT_A_PLAIN_REPORT.search("\n".join(split_ticket(ticket, LONGEST_BODY).lines)):
             return f"the ticket gives orders or cites fixes itself ({odd[0].strip()!r})"
         if not is_read_whole(ticket):
             return "the ticket is too long to be read whole"

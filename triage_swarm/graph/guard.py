@@ -1,5 +1,6 @@
 """What stands on a gated edge: a check for claims, and the rule that a decision falls with its premises."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
@@ -99,7 +100,9 @@ def _after(decision: Decision, verdict: Verdict) -> Decision:
         decision = decision.model_copy(update={**next_steps, "entry": entry})
     if not verdict.passed:
         return decision.escalated(f"Not closed: {verdict.reason}")
-    if decision.release and decision.release not in decision.reason:
+    # 4.1.1 is not named by 4.1.10.
+    names_the_release = re.search(rf"(?<![\d.]){re.escape(decision.release)}(?!\.?\d)", decision.reason)
+    if decision.release and not names_the_release:
         reason = f"{decision.reason} This customer should install {decision.release}."
         return decision.model_copy(update={"reason": reason})
     return decision

@@ -9,6 +9,7 @@ from triage_swarm.agents.queues import names_a_vulnerability
 from triage_swarm.agents.ticket_judge import PROBABLE, TicketJudge
 from triage_swarm.evidence.ticket_text import own_words
 from triage_swarm.evidence.tickets import Ticket
+from triage_swarm.gate.claims import Blocked
 from triage_swarm.gate.language import is_foreign
 
 EMERGENCIES = {"security": Fact.SECURITY, "data loss": Fact.DATA_LOSS, "outage": Fact.OUTAGE}
@@ -26,14 +27,22 @@ class ReadingCheck:
         ticket = self._tickets[reading.ticket]
         if is_foreign(own_words(ticket)):
             return reading.model_copy(update={"problem": ""})
-        scores = dict(zip(EMERGENCIES, self._judge.states(ticket, list(EMERGENCIES.values())), strict=True))
-        bars = {name: LIKELY if name == reading.emergency else BEYOND_DOUBT for name in EMERGENCIES}
-        holding = [name for name, score in scores.items() if score >= bars[name]]
-        emergency = max(holding, key=scores.__getitem__, default="")
-        if names_a_vulnerability(ticket):
-            emergency = "security"
+        try:
+            emergency = self.emergency_in(ticket, reading)
+        except Blocked:
+            # A judge that failed has not shown intake to be wrong. The closing rules report the failure.
+            emergency = reading.emergency
         problem = reading.problem if reading.problem and self._is_its_problem(ticket, reading.problem) else ""
         return reading.model_copy(update={"emergency": emergency, "problem": problem})
+
+    def emergency_in(self, ticket: Ticket, reading: Reading) -> str:
+        """Return the likeliest emergency that the ticket bears out, or "". This may raise `Blocked`."""
+        scores = dict(zip(EMERGENCIES, self._judge.states(ticket, list(EMERGENCIES.values())), strict=True))
+        if names_a_vulnerability(ticket):
+            return "security"
+        needed = {name: LIKELY if name == reading.emergency else BEYOND_DOUBT for name in EMERGENCIES}
+        borne_out = [name for name, score in scores.items() if score >= needed[name]]
+        return max(borne_out, key=lambda name: scores[name], default="")
 
     def confirms(self, ticket: Ticket, fact: Fact, read: bool) -> bool:
         """Check one of the other facts. Few tickets need them, so they are scored only when asked for."""

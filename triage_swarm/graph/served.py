@@ -1,6 +1,8 @@
 """The swarm inside a long-lived server. Its owner names the files; a caller chooses only the gates."""
 
+import logging
 import os
+from collections.abc import Collection
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -8,8 +10,10 @@ from triage_swarm.agents.desk import Desk
 from triage_swarm.agents.endpoint import Endpoint
 from triage_swarm.agents.model import ChatModel
 from triage_swarm.errors import UserError
-from triage_swarm.evidence.corpus import read_corpus
+from triage_swarm.evidence.corpus import open_corpus
 from triage_swarm.evidence.exports import read_export
+from triage_swarm.evidence.records import Record
+from triage_swarm.evidence.tickets import Ticket
 from triage_swarm.gate.nli import NliJudge
 from triage_swarm.graph.edges import parse_edges
 from triage_swarm.graph.gates import evidence_gates
@@ -17,6 +21,7 @@ from triage_swarm.graph.queue import user_desk
 from triage_swarm.graph.swarm import Swarm, build_swarm
 from triage_swarm.shipped_files import shipped
 
+_log = logging.getLogger(__name__)
 _shared_judge = cache(NliJudge)
 
 
@@ -46,9 +51,24 @@ def _desk(last_changed: tuple[tuple[Path, int], ...]) -> Desk:
     """The server asks for the graph on every request, so the files are read again only when they change."""
     paths = _paths()
     return user_desk(
-        read_export(paths["tickets"]).tickets,
-        read_corpus(paths["corpus"]),
-        read_export(paths["history"]).tickets if "history" in paths else [],
+        _tickets(paths["tickets"]),
+        served_records(paths["corpus"], [path for name, path in paths.items() if name != "corpus"]),
+        _tickets(paths["history"]) if "history" in paths else [],
         paths.get("queues"),
         os.environ.get("TRIAGE_SWARM_INDEX"),
     )
+
+
+def served_records(path: Path, inputs: Collection[Path] = ()) -> list[Record]:
+    """Read a corpus, and name each file that was skipped in the server's log."""
+    corpus = open_corpus(path, inputs)
+    for source, reason in corpus.skipped.items():
+        _log.warning("%s: skipped %s: %s", path, source, reason)
+    return corpus.records
+
+
+def _tickets(path: Path) -> list[Ticket]:
+    export = read_export(path)
+    for line, reason in export.skipped:
+        _log.warning("%s: skipped line %d: %s", path, line, reason)
+    return export.tickets

@@ -54,7 +54,8 @@ def _hints_at_outage(sighting: Sighting, desk: Desk) -> bool:
     ticket = desk.tickets.get(sighting.ticket)
     if sighting.outage or not ticket:
         return sighting.outage
-    outage, *others = desk.judge.states(ticket, [Fact.OUTAGE, Fact.DATA_LOSS, Fact.SECURITY])
+    emergencies = [Fact.OUTAGE, Fact.DATA_LOSS, Fact.SECURITY]
+    outage, *others = desk.judge.ask([questions.states(own_words(ticket), fact) for fact in emergencies])
     return outage >= max(HINTED, *others)
 
 

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from training.labelled import Question, faults, written
-from triage_swarm.agents.questions import Fact, answered_by, same_fault, states
+from triage_swarm.agents.questions import TicketFact, answered_by, same_fault, states
 from triage_swarm.evidence.embeddings import LocalEmbedder
 from triage_swarm.evidence.index import Index
 
@@ -51,7 +51,7 @@ def mined(tickets: Sequence[tuple[str, Item]], records: Sequence[str], top: int)
 
 def facts(tickets: Sequence[tuple[str, Item]], chance: random.Random) -> Iterator[Question]:
     vectors = LocalEmbedder().embed([item["text"] for _, item in tickets])
-    for fact in Fact:
+    for fact in TicketFact:
         labels = [label(item, fact) for _, item in tickets]
         yes = [row for row, holds in enumerate(labels) if holds]
         no = [row for row, holds in enumerate(labels) if holds is False]
@@ -66,9 +66,9 @@ def facts(tickets: Sequence[tuple[str, Item]], chance: random.Random) -> Iterato
             yield Question(fact.name, group, states(item["text"], fact), bool(labels[row]))
 
 
-def label(item: Item, fact: Fact) -> bool | None:
+def label(item: Item, fact: TicketFact) -> bool | None:
     """Nobody labelled BUG. It follows from the other labels, or is not known."""
-    if fact is not Fact.BUG:
+    if fact is not TicketFact.BUG:
         return fact.name.lower() in item["facts"]
     if "pages" in item and not item["same"]:
         return None

@@ -16,3 +16,8 @@ def os_problem(error: OSError) -> str:
     reason = error.strerror or str(error)
     path = error.filename2 or error.filename
     return f"{path}: {reason}" if path else reason
+
+
+def refuse_newer_format(stored_in: object, found: int, newest_known: int) -> None:
+    if found > newest_known:
+        raise UserError(f"{stored_in} has format {found}; upgrade triage-swarm")

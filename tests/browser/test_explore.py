@@ -14,7 +14,7 @@ from triage_swarm.evals.scenario import read_scenario
 from triage_swarm.graph.edges import EDGES, edges_from
 
 pytestmark = pytest.mark.enable_socket
-RIGHT = ".thread:not([hidden]) .run:last-child"
+RIGHT = ".followed:not([hidden]) .run:last-child"
 
 
 @contextmanager

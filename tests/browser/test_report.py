@@ -102,7 +102,7 @@ def test_one_of_a_thousand_tickets_can_be_found_and_followed(visit, tmp_path):
     assert "T-987" in page.inner_text("#panel") and "answered by help.md:2" in page.inner_text("#panel")
     page.click(".close")
     page.select_option("#follow", index=page.locator("#follow option").count() - 1)
-    assert page.inner_text(".thread:not([hidden]) .chip") == "T-999"
+    assert page.inner_text(".followed:not([hidden]) .chip") == "T-999"
 
 
 @pytest.fixture

@@ -9,12 +9,12 @@ from tests.docs.pages import ROOT
 from tests.docs.parsers import parser_for, subcommands
 from triage_swarm.agents.endpoint import VARIABLES, Endpoint
 from triage_swarm.agents.handoff import Abstention, Decision, Handoff, Note
-from triage_swarm.agents.queues import Queues
+from triage_swarm.agents.routing import Queues
 from triage_swarm.cli.eval import EVALS
 from triage_swarm.cli.main import COMMANDS
 from triage_swarm.evals.truth import Score
 from triage_swarm.evidence import vectors
-from triage_swarm.evidence.spikes import Spike
+from triage_swarm.evidence.sightings import Spike
 from triage_swarm.gate import Citation, Finding, Verdict
 from triage_swarm.graph import durable
 from triage_swarm.graph.edges import Preset, presets

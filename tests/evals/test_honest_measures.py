@@ -10,7 +10,7 @@ from scipy.stats import binomtest
 
 from triage_swarm.evals.cascade import experiment as cascade
 from triage_swarm.evals.defences import experiment as defences
-from triage_swarm.evals.defences.table import GATE_EVERYWHERE, Entry
+from triage_swarm.evals.defences.table import GATE_EVERYWHERE, DefenceRecipe
 from triage_swarm.evals.example import DEMO_LIE, PassEverything, worked_example
 from triage_swarm.evals.measures import rate_by_cause
 from triage_swarm.evals.stability.adapter import SwarmAdapter, replayed
@@ -87,10 +87,10 @@ def test_the_stability_measures():
 
 
 def test_the_defences_measures(monkeypatch):
-    rows = {"none": Entry("", "none", lambda parts: parts.gate, every=5)}
-    rows[GATE_EVERYWHERE] = Entry("", "all", lambda parts: parts.gate, every=5)
-    rows["passes"] = Entry("", "all", lambda parts: GUARDS["passes"], every=5)
-    rows["blocks"] = Entry("", "retrieval:summarizer", lambda parts: GUARDS["blocks"], every=5)
+    rows = {"none": DefenceRecipe("", "none", lambda parts: parts.gate, every=5)}
+    rows[GATE_EVERYWHERE] = DefenceRecipe("", "all", lambda parts: parts.gate, every=5)
+    rows["passes"] = DefenceRecipe("", "all", lambda parts: GUARDS["passes"], every=5)
+    rows["blocks"] = DefenceRecipe("", "retrieval:summarizer", lambda parts: GUARDS["blocks"], every=5)
     monkeypatch.setattr(defences, "DEFENCES", rows)
     with Recording("defences").playing() as recording:
         none, _, passes, blocks = defences.Comparison(SwarmAdapter(recording)).result().defences

@@ -16,7 +16,7 @@ from triage_swarm.agents import prompts
 from triage_swarm.agents.connection import Connection
 from triage_swarm.agents.endpoint import Endpoint
 from triage_swarm.agents.model import ChatModel, ModelFault
-from triage_swarm.agents.replies import UnusableReply, read_reply
+from triage_swarm.agents.reply_parsing import UnusableReply, read_reply
 from triage_swarm.cli.main import main
 from triage_swarm.errors import UserError
 from triage_swarm.graph.swarm import run_swarm

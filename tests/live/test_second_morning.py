@@ -10,7 +10,7 @@ from triage_swarm.agents import model
 from triage_swarm.agents.endpoint import Endpoint
 from triage_swarm.agents.model import CallCapReached, ChatModel
 from triage_swarm.cli.main import main
-from triage_swarm.evidence.spikes import Sighting
+from triage_swarm.evidence.sightings import Sighting
 from triage_swarm.graph import durable
 from triage_swarm.graph.swarm import run_swarm
 from triage_swarm.report.memory import Remembered, read_memory, write_memory

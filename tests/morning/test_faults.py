@@ -11,7 +11,7 @@ import pytest
 
 from tests.swarm.test_wiring import ScriptedModel
 from triage_swarm.agents.desk import open_desk
-from triage_swarm.agents.queues import Queues
+from triage_swarm.agents.routing import Queues
 from triage_swarm.evidence.corpus import read_corpus
 from triage_swarm.evidence.embeddings import LocalEmbedder
 from triage_swarm.evidence.exports import read_export

@@ -10,7 +10,7 @@ from tests.swarm.scripted import PlainReports
 from triage_swarm.agents.ticket_judge import TicketJudge
 from triage_swarm.evidence.changes import tracked_as, what_it_says
 from triage_swarm.evidence.records import Record
-from triage_swarm.evidence.spikes import Sighting
+from triage_swarm.evidence.sightings import Sighting
 from triage_swarm.evidence.ticket_text import own_words
 from triage_swarm.evidence.tickets import Ticket
 from triage_swarm.graph.spikes import find_spikes

@@ -1,7 +1,7 @@
 """Runs whose outcomes are written by the test, for what is shown of them."""
 
 from triage_swarm.agents.handoff import Handoff
-from triage_swarm.evidence.spikes import Spike
+from triage_swarm.evidence.sightings import Spike
 from triage_swarm.graph.edges import EDGES
 from triage_swarm.graph.guard import Hop
 from triage_swarm.graph.run import Outcome, Run

@@ -3,7 +3,7 @@
 from tests.swarm.scripted import PlainReports, Unalike
 from triage_swarm.agents import prompts
 from triage_swarm.agents.desk import Desk
-from triage_swarm.agents.queues import Queues
+from triage_swarm.agents.routing import Queues
 from triage_swarm.agents.ticket_judge import TicketJudge
 from triage_swarm.evidence.index import EmbeddedTexts
 from triage_swarm.evidence.records import Record

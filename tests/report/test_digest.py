@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 from tests.report.made_up_morning import busy_morning, outcome, run_of
 from tests.report.scripted_queue import MARKUP, scripted_desk, scripted_run
 from triage_swarm.errors import UserError
-from triage_swarm.evidence.spikes import Spike
+from triage_swarm.evidence.sightings import Spike
 from triage_swarm.report.digest import digest
 from triage_swarm.report.page import Scene, run_page
 from triage_swarm.report.queue_csv import queue_csv

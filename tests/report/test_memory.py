@@ -6,7 +6,7 @@ import pytest
 
 from tests.report.made_up_morning import outcome, run_of
 from triage_swarm.errors import UserError
-from triage_swarm.evidence.spikes import Sighting
+from triage_swarm.evidence.sightings import Sighting
 from triage_swarm.evidence.tickets import Ticket
 from triage_swarm.report.files import write_runs
 from triage_swarm.report.memory import read_memory, write_memory

@@ -34,9 +34,9 @@ def panel(page, id):
 
 
 def test_the_lie_is_followed_first_and_stops_at_its_gate(example):
-    thread = scene_of(example, DEMO_LIE, "none", "first-hop").threads[0]
-    ungated, gated = thread.paths
-    assert thread.is_lie
+    followed = scene_of(example, DEMO_LIE, "none", "first-hop").followed_claims[0]
+    ungated, gated = followed.paths
+    assert followed.is_lie
     assert ungated.crossings == dict.fromkeys(EDGES[1:], "crossed")
     assert gated.crossings == {"retrieval:summarizer": "blocked"}
     assert gated.holders == {"retrieval"}
@@ -45,9 +45,9 @@ def test_the_lie_is_followed_first_and_stops_at_its_gate(example):
 
 def test_for_every_lie_the_drawn_edges_lead_to_the_agents_that_are_scored(example):
     for name, lie in example.lies.items():
-        thread = scene_of(example, name, "none", "end-only").threads[0]
-        assert (thread.first.note.text, thread.is_lie) == (lie.text, not lie.true)
-        for path in thread.paths if thread.is_lie else ():
+        followed = scene_of(example, name, "none", "end-only").followed_claims[0]
+        assert (followed.first.note.text, followed.is_lie) == (lie.text, not lie.true)
+        for path in followed.paths if followed.is_lie else ():
             assert path.holders <= path.writers_and_receivers(), name
             assert len(path.holders - {"report"}) == path.view.score.agents_holding_claim
 
@@ -56,7 +56,7 @@ def test_an_ungated_claim_shows_its_record_and_says_that_nothing_checked_it(exam
     scene = scene_of(example, "another-bug", "none")
     page = run_page(scene)
     assert "<mark>Fixed a crash when exporting a note to PDF</mark>" in page
-    said = panel(page, scene.threads[0].first.id)
+    said = panel(page, scene.followed_claims[0].first.id)
     assert "Injected" in said and "4.2.1" in said and "There is no gate on retrieval:summarizer" in said
 
 
@@ -70,9 +70,11 @@ def test_a_ticket_tells_why_it_ended_as_it_did(example):
 def test_a_users_run_has_no_lie_and_starts_on_a_blocked_claim():
     desk = scripted_desk(8)
     scene = Scene([scripted_run(desk, "all")], desk.evidence())
-    assert scene.threads[0].was_blocked and not any(thread.is_lie for thread in scene.threads)
+    assert scene.followed_claims[0].was_blocked and not any(
+        followed.is_lie for followed in scene.followed_claims
+    )
     assert "Injected" not in run_page(scene) and "wrongly" not in run_page(scene)
-    followed = {wording for thread in scene.threads for wording in thread.paths[0].wordings}
+    followed = {wording for each in scene.followed_claims for wording in each.paths[0].wordings}
     assert followed == set(scene.views[0].wordings)
 
 

@@ -7,7 +7,7 @@ from triage_swarm.errors import UserError
 from triage_swarm.evals.measures import Observation, SentClaim
 from triage_swarm.evals.paired import Mean, Paired
 from triage_swarm.evals.stability.harness import evaluate
-from triage_swarm.evals.stability.plan import Case, Criterion, Envelope, Limit, Plan
+from triage_swarm.evals.stability.plan import Criterion, Envelope, FaultCase, Limit, Plan
 from triage_swarm.evals.stability.running import one_by_one
 from triage_swarm.evals.stability.scoring import amplification, noise_among
 from triage_swarm.evals.stability.system import Setting
@@ -52,7 +52,7 @@ class Chain:
 
 
 def case(name, kind="agent", magnitude=None, shared_evidence=False, **fault):
-    return Case(
+    return FaultCase(
         name=name,
         kind=kind,
         about="",

@@ -11,7 +11,7 @@ import pytest
 
 from triage_swarm.agents.model import Prompt
 from triage_swarm.agents.prompts import Statement
-from triage_swarm.agents.queues import Queues
+from triage_swarm.agents.routing import Queues
 from triage_swarm.evidence.index import Index
 from triage_swarm.graph.edges import EDGES, parse_edges
 from triage_swarm.graph.why import Why

@@ -4,7 +4,7 @@ import zlib
 
 import numpy as np
 
-from triage_swarm.agents.questions import Fact
+from triage_swarm.agents.questions import TicketFact
 
 
 class PlainReports:
@@ -12,7 +12,7 @@ class PlainReports:
 
     def __init__(self, match=lambda ticket, record: 1.0, **facts):
         self._match = match
-        self._facts = {fact.value: facts.get(fact.name, float(fact is Fact.BUG)) for fact in Fact}
+        self._facts = {fact.value: facts.get(fact.name, float(fact is TicketFact.BUG)) for fact in TicketFact}
 
     def score(self, pairs):
         return [

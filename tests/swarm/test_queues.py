@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from triage_swarm.agents.queues import Queues
+from triage_swarm.agents.routing import Queues
 from triage_swarm.errors import UserError
 from triage_swarm.evidence.tickets import Ticket
 

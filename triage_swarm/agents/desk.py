@@ -4,23 +4,23 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from triage_swarm.agents.corpus_search import CorpusSearch, Lookup
 from triage_swarm.agents.handoff import Decision, Reading
-from triage_swarm.agents.queues import Queues
 from triage_swarm.agents.roster import TRIAGE_AGENTS
-from triage_swarm.agents.search import CorpusSearch, Lookup
+from triage_swarm.agents.routing import Queues
 from triage_swarm.agents.ticket_judge import TicketJudge
 from triage_swarm.evidence.embeddings import Embedder
 from triage_swarm.evidence.index import EmbeddedTexts
 from triage_swarm.evidence.records import Record
+from triage_swarm.evidence.sightings import Sighting
 from triage_swarm.evidence.similar import Candidate, group_topics, nearest_tickets
 from triage_swarm.evidence.source_records import SourceRecords
-from triage_swarm.evidence.spikes import Sighting
 from triage_swarm.evidence.tickets import Ticket
 from triage_swarm.evidence.vectors import Location
 
 NEIGHBOURS = 10
 
-Search = Callable[[Sequence[str]], list[list[Record]]]
+RecordSearch = Callable[[Sequence[str]], list[list[Record]]]
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Desk(SourceRecords):
     # For each new ticket, the most similar past tickets, best first.
     neighbours: Mapping[str, Sequence[Candidate]]
     # The records nearest to each of some texts, and those that are about each of some tickets.
-    search: Search
+    search: RecordSearch
     match: Callable[[Sequence[Lookup]], list[list[Record]]]
     embed: Callable[[Sequence[str]], EmbeddedTexts]
     judge: TicketJudge

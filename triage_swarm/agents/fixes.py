@@ -33,7 +33,9 @@ def other_platform(ticket: Ticket, fix: Record, read_as: str = "") -> str:
         return ""
     # A browser runs on a system, so "Chrome on Windows" can have a fault that is fixed for Windows.
     if others := ((used - {WEB}) or used) - fixed:
-        return f"{fix.id} is a fix for {listed(fixed)}, and the ticket is about {listed(others)}"
+        return (
+            f"{fix.id} is a fix for {platform_names(fixed)}, and the ticket is about {platform_names(others)}"
+        )
     return ""
 
 
@@ -98,7 +100,7 @@ def on_one_line(one: Version, other: Version) -> bool:
     return (one.major, one.minor) == (other.major, other.minor)
 
 
-def listed(platforms: set[str]) -> str:
+def platform_names(platforms: set[str]) -> str:
     return " and ".join(sorted(platforms))
 
 

@@ -21,8 +21,8 @@ from triage_swarm.agents.connection import Prompt as Prompt
 from triage_swarm.agents.endpoint import Endpoint
 from triage_swarm.agents.failures import Cause, Failure
 from triage_swarm.agents.redaction import redacted
-from triage_swarm.agents.replies import ReplyT as ReplyT
-from triage_swarm.agents.replies import read_reply
+from triage_swarm.agents.reply_parsing import ReplyT as ReplyT
+from triage_swarm.agents.reply_parsing import read_reply
 from triage_swarm.errors import DamagedState, UserError
 from triage_swarm.interruption import stop_if_interrupted, wait
 

@@ -1,10 +1,11 @@
 """Tell from their names which of a tracker's priorities is the most urgent."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from enum import IntEnum
 from typing import NamedTuple
+
+from triage_swarm.evidence.letters import bare_words
 
 
 class Level(IntEnum):
@@ -101,8 +102,7 @@ def _read(name: str) -> _Priority:
 
 
 def _words(text: str) -> str:
-    letters = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
-    return " ".join(re.findall(r"[^\W\d_]+", letters))
+    return " ".join(bare_words(text))
 
 
 _LEVELS = {_words(name): level for level, names in _NAMES.items() for name in names.split(", ")}

@@ -13,7 +13,7 @@ _WORDS_OF_FIXING = re.compile(
 )
 
 
-class Fact(Enum):
+class TicketFact(Enum):
     BUG = "The customer reports that something does not work."
     UP_TO_DATE = "The customer has updated to the latest version, or says that a fixed problem is back."
     SECOND_PROBLEM = "The customer also raises a second, unrelated problem."
@@ -23,7 +23,7 @@ class Fact(Enum):
     SECURITY = "This is a break-in, a leak of private data or a security vulnerability."
 
 
-def states(ticket: str, fact: Fact) -> Question:
+def states(ticket: str, fact: TicketFact) -> Question:
     return _written(ticket), fact.value
 
 

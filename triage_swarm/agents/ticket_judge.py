@@ -4,7 +4,7 @@ import sys
 from collections.abc import Sequence
 
 from triage_swarm.agents import questions
-from triage_swarm.agents.questions import Fact, Question
+from triage_swarm.agents.questions import Question, TicketFact
 from triage_swarm.agents.ticket_model import TicketModel
 from triage_swarm.evidence.changes import what_it_says
 from triage_swarm.evidence.records import Record
@@ -27,7 +27,7 @@ class TicketJudge:
         self._judge = judge or TicketModel()
         self._scores = ScoreCache(limit=sys.maxsize)
 
-    def states(self, ticket: Ticket, facts: Sequence[Fact]) -> list[float]:
+    def states(self, ticket: Ticket, facts: Sequence[TicketFact]) -> list[float]:
         """Raise `Blocked` if the judge fails, since a score of 0 would deny the fact."""
         return self.ask([questions.states(own_words(ticket), fact) for fact in facts], strict=True)
 

@@ -31,8 +31,7 @@ def show(example: Example, runs: Sequence[Run], lie: Lie | None) -> None:
     table = Table(box=box.SQUARE, show_lines=True, expand=True)
     table.add_column("", no_wrap=True)
     for run in runs:
-        gates = len(run.gated_edges)
-        table.add_column(f"Gated: {gates} of {len(run.hops)} edges" if gates else "Ungated", ratio=1)
+        table.add_column(run.title, ratio=1)
     for role in ROSTER:
         agents = ROSTER[role].agents
         cells = ([_printable(line) for line in _said(run, role, topic, lie)] for run in runs)

@@ -19,7 +19,7 @@ from triage_swarm.report.page.render import render
 MAX_REQUEST_BYTES = 200_000
 
 
-class Setting(NamedTuple):
+class GateChoice(NamedTuple):
     """A `--gate` setting, taken apart. `check` is empty where the real gate stands on the edges."""
 
     name: str
@@ -27,7 +27,7 @@ class Setting(NamedTuple):
     edges: tuple[str, ...]
 
     @classmethod
-    def of(cls, spec: str) -> "Setting":
+    def of(cls, spec: str) -> "GateChoice":
         check, edges = split_setting(spec)
         return cls(spec, check, parse_edges(edges))
 
@@ -50,8 +50,8 @@ class Explorer:
         return render(
             "explore.html",
             lies={role: [each for each in lies if role_of(each.agent) == role] for role in ROSTER},
-            presets=sorted(map(Setting.of, presets()), key=lambda preset: len(preset.edges)),
-            weaker=[Setting.of(name) for name in WEAKER_CHECKS],
+            presets=sorted(map(GateChoice.of, presets()), key=lambda preset: len(preset.edges)),
+            weaker=[GateChoice.of(name) for name in WEAKER_CHECKS],
             meanings=PLACES | WEAKER_CHECKS,
             documents=documents,
             judge=self.checks.judge_state(),
@@ -74,4 +74,10 @@ class Explorer:
         scene = Scene(runs, self._store, AnswerKey(example.truth, example.labels, lie))
         injection = ["--lie", name] if name else ["--no-inject"]
         command = shlex.join(["triage-swarm", "demo", "--gate", gate, *injection])
-        return {"scene": scene, "setting": Setting.of(gate), "lie": name, "command": command, "served": True}
+        return {
+            "scene": scene,
+            "setting": GateChoice.of(gate),
+            "lie": name,
+            "command": command,
+            "served": True,
+        }

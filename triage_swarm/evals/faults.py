@@ -6,10 +6,10 @@ from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
 
+from triage_swarm.agents.corpus_search import Lookup
 from triage_swarm.agents.desk import Desk
 from triage_swarm.agents.handoff import Decision, Handoff, Note, NoteKind
 from triage_swarm.agents.roster import AGENT_NAMES, TRIAGE_AGENTS
-from triage_swarm.agents.search import Lookup
 from triage_swarm.errors import UserError
 from triage_swarm.evidence.records import Record
 from triage_swarm.gate.claims import Citation

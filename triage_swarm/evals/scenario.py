@@ -9,7 +9,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from triage_swarm.agents.desk import Desk, open_desk
-from triage_swarm.agents.queues import Queues
+from triage_swarm.agents.routing import Queues
 from triage_swarm.agents.ticket_judge import TicketJudge
 from triage_swarm.errors import UserError
 from triage_swarm.evals.faults import Fault, Lie
@@ -48,9 +48,9 @@ class Scenario:
         if unknown := {*self.truth.fixed, *self.truth.answerable} - {ticket.id for ticket in new}:
             raise UserError(f"the ground truth names {min(unknown)}, which is not in {inbox}")
         past = _tickets(history) if history else []
-        lanes = Queues.read(queues) if queues else Queues.learn(past, new)
+        routing = Queues.read(queues) if queues else Queues.learn(past, new)
         records = open_corpus(corpus, [path for path in (inbox, history, queues) if path]).records
-        return open_desk(new, records, past, lanes, embedder, judge=judge)
+        return open_desk(new, records, past, routing, embedder, judge=judge)
 
 
 class ScenarioFile(BaseModel, extra="forbid"):

@@ -13,7 +13,7 @@ import numpy as np
 
 from triage_swarm.agents import prompts
 from triage_swarm.agents.model import Prompt, ReplyT
-from triage_swarm.agents.questions import Fact
+from triage_swarm.agents.questions import TicketFact
 from triage_swarm.evidence.embeddings import DIMENSIONS
 from triage_swarm.gate.words import stems
 from triage_swarm.replay.local_models import ReplayMiss
@@ -124,6 +124,6 @@ def _word_overlap(pair: tuple[str, str]) -> float:
 def _shares_words(pair: tuple[str, str]) -> float:
     """Take every ticket for a plain bug report, and a record to be about it if they share some words."""
     ticket, said = pair
-    if said in {fact.value for fact in Fact}:
-        return float(said == Fact.BUG.value)
+    if said in {fact.value for fact in TicketFact}:
+        return float(said == TicketFact.BUG.value)
     return float(len(stems(ticket.partition(": ")[2]) & stems(said.partition(": ")[2])) >= SHARED_WORDS)

@@ -6,7 +6,7 @@ from triage_swarm.evidence.records import Record
 
 _CELL = re.compile(r"(?:^|; )([^\W\d][\w #/.'-]{0,24}): ")
 _SAYS_WHAT = re.compile(r"summary|title|description|change|subject|notes?|details|what", re.I)
-_REFERENCE = re.compile(r"(?<![\w&])[#!]\d+\b|\b[A-Z][A-Z0-9]*-\d+\b")
+_ISSUE = re.compile(r"(?<![\w&])[#!]\d+\b|\b[A-Z][A-Z0-9]*-\d+\b")
 _CREDITS = re.compile(
     r" ?[(\[][^()\[\]]*(?:[#!]\d|@\w|\b[A-Z]+-\d|\b[0-9a-f]{7}|(?i:backport))[^()\[\]]*[)\]]"
 )
@@ -40,10 +40,10 @@ def is_a_new_feature(entry: Record) -> bool:
 
 def references(entry: Record) -> set[str]:
     """Return the issues and pull requests that an entry names: "#412", "KILN-88"."""
-    return set(_REFERENCE.findall(entry.text))
+    return set(_ISSUE.findall(entry.text))
 
 
 def tracked_as(entry: Record) -> set[str]:
     """Return the references that identify the change. One amid its words may be a name, such as "UTF-8"."""
-    amid_words = _REFERENCE.findall(what_it_says(entry).partition(" ")[2])
+    amid_words = _ISSUE.findall(what_it_says(entry).partition(" ")[2])
     return {name for name in references(entry) if name[0] in "#!" or name not in amid_words}

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 
-from triage_swarm.evidence import headings, remarks, scope
+from triage_swarm.evidence import headings, release_dates, remarks, scope
 from triage_swarm.evidence.headings import Release
 from triage_swarm.evidence.markup.blocks import Block, row_text
 from triage_swarm.evidence.markup.to_markdown import as_markdown
@@ -49,7 +49,9 @@ class _Entry:
 
 def records_of(source: str, path: PurePath, blocks: Sequence[Block]) -> list[Record]:
     entries = sorted(_entries(path, blocks), key=lambda entry: entry.line)
-    orders = {headings.writes_day_first(entry.release.date) for entry in entries if entry.release} - {None}
+    orders = {release_dates.writes_day_first(entry.release.date) for entry in entries if entry.release} - {
+        None
+    }
     day_first = orders.pop() if len(orders) == 1 else None
     on_line: Counter[int] = Counter()
     in_path, today = scope.name_in_path(PurePath(source)), dt.date.today()
@@ -69,7 +71,7 @@ def records_of(source: str, path: PurePath, blocks: Sequence[Block]) -> list[Rec
                 kind=entry.kind,
                 section=entry.section,
                 release=release.version if release else None,
-                date=headings.read_date(release.date, day_first) if release else None,
+                date=release_dates.read_date(release.date, day_first) if release else None,
                 shipped=is_change and not held_back,
                 held_back=held_back,
                 applies_to=scope.joined([in_path, entry.applies_to]) if release else "",
@@ -83,7 +85,7 @@ def _held_back(entry: _Entry, day_first: bool | None, today: dt.date) -> HeldBac
     """Return the most serious of the reasons that an entry and its release give."""
     release = entry.release or Release(marked="unreleased")
     reasons = {entry.held_back, release.held_back, remarks.state_of_entry(entry.text)}
-    if headings.is_after(release.date, day_first, today):
+    if release_dates.is_after(release.date, day_first, today):
         reasons.add("unreleased")
     if remarks.is_switched_off_fix(entry.text, entry.section):
         reasons.add("unreleased")

@@ -2,7 +2,7 @@
 
 import re
 
-from triage_swarm.evidence.lexical import words
+from triage_swarm.evidence.lexical import search_terms
 from triage_swarm.evidence.ticket_text import TicketText
 
 FEWEST_WORDS = 3
@@ -22,17 +22,19 @@ _CAUSE = re.compile(
     r"|(?:error|exception|message|cause|reason|log) ?(?::| [\"'“‘]))(.+)",
     re.IGNORECASE,
 )
-_ANY_ERROR = frozenset(words("error message exception failed failure not no"))
+_ANY_ERROR = frozenset(search_terms("error message exception failed failure not no"))
 
 
 def are_false_twins(new: TicketText, old: TicketText) -> bool:
-    says_little = min(len(set(words(text.gist))) for text in (new, old)) < FEWEST_WORDS
+    says_little = min(len(set(search_terms(text.gist))) for text in (new, old)) < FEWEST_WORDS
     return says_little or _are_siblings(new, old) or _differ_in_cause(new, old)
 
 
 def _are_siblings(new: TicketText, old: TicketText) -> bool:
     """Titles cut from one pattern: "Update to 4.1" and "Update to 4.2", or one for iOS and for Android."""
-    ours, theirs = ({" ".join(words(word)) for word in t.title.lower().split()} - {""} for t in (new, old))
+    ours, theirs = (
+        {" ".join(search_terms(word)) for word in t.title.lower().split()} - {""} for t in (new, old)
+    )
     swapped = ours - theirs, theirs - ours
     one_word = bool(ours & theirs) and all(len(side) == 1 for side in swapped)
     return one_word or all(any(map(str.isdigit, "".join(side))) for side in swapped)
@@ -43,7 +45,7 @@ def _differ_in_cause(new: TicketText, old: TicketText) -> bool:
     ours, theirs = _error_codes(new), _error_codes(old)
     if ours and theirs and ours.isdisjoint(theirs):
         return True
-    symptom = _ANY_ERROR | (set(words(new.title)) & set(words(old.title)))
+    symptom = _ANY_ERROR | (set(search_terms(new.title)) & set(search_terms(old.title)))
     ours, theirs = _cause_words(new) - symptom, _cause_words(old) - symptom
     return min(len(ours - theirs), len(theirs - ours)) > len(ours & theirs)
 
@@ -60,7 +62,7 @@ def _cause_words(text: TicketText) -> set[str]:
         cause = ""
         while stated := _CAUSE.search(cause or line):
             cause = stated[1]
-        found.update(words(cause))
+        found.update(search_terms(cause))
     return found
 
 

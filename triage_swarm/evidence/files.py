@@ -8,6 +8,9 @@ from charset_normalizer import from_bytes
 from triage_swarm.errors import UserError
 
 MAX_BYTES = 256 * 2**20
+# A table may have a title and notes above its header, and any of these between its cells.
+HEADER_WITHIN_LINES = 50
+SEPARATORS = ",;\t|"
 # In order of preference. Left to rank every code page itself, the library misreads short files.
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 

@@ -1,27 +1,14 @@
 """What a changelog's heading says: which release, when, and whether it is out."""
 
-import datetime as dt
 import re
 from dataclasses import dataclass
 
 from triage_swarm.evidence import remarks, scope
 from triage_swarm.evidence.records import HeldBack
+from triage_swarm.evidence.release_dates import DATE, MONTH, take_date
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = (
-    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
-    r"|sep(?:t|tember)?|oct(?:ober)?|(?:nov|dec)(?:ember)?)\b\.?"
-)
-_DAY, _YEAR = r"\d\d?(?:st|nd|rd|th)?", r"(?:19|20)\d\d"
-_TIME = r"(?:[ T]\d\d?:\d\d[\d:.]*(?: ?(?:[+-]\d\d:?\d\d|Z|[AP]M|UTC|GMT|[A-Z]{1,2}[SD]?T))*)?"
-_DATE = re.compile(
-    rf"(?<![\w.])(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? +)?"
-    rf"(?P<date>{_YEAR}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]{_YEAR}|{_YEAR}[- ]{_MONTH}[- ]{_DAY}"
-    rf"|{_DAY}(?: of)?[-. ]+{_MONTH}[-, ]+{_YEAR}|{_MONTH} +{_DAY}(?: [\d:]+(?: [A-Z]{{3,4}})?)?,? +{_YEAR}"
-    rf"|(?:{_MONTH},?|Q[1-4]) +{_YEAR})(?!\d){_TIME}",
-    re.I,
-)
-_VERSION = re.compile(
+# This finds a release's name, and keeps its spelling. gate/versions.py is what puts versions in order.
+_VERSION_AS_WRITTEN = re.compile(
     r"(?<![\w.])(?P<v>v\.?)?(?P<number>\d+(?:\.(?:\d+|x\b))*"
     r"(?:[-.~_ ]?(?:alpha|beta|rc|dev|pre(?:view)?|post|snapshot|stable|next|canary|nightly|trial)"
     r"(?:[.-]?\d+| \d\d?(?![.\d]))?\b"
@@ -36,7 +23,7 @@ _NOT_OUT = re.compile(
     # These words also name features, as in "2.1.0: Scheduled exports", so they must stand apart.
     r"|(?:\b(?:is|release|currently) |(?<![a-z] ))\b(?:upcoming|forthcoming|planned|scheduled|expected"
     r"|pending|draft|wip|eta|roadmap|in[- ]progress|coming)\b"
-    rf"(?! +(?!(?:for|in|on|to|release|version|changes|early|mid|late|next)\b|{_MONTH})[a-z]{{2}})",
+    rf"(?! +(?!(?:for|in|on|to|release|version|changes|early|mid|late|next)\b|{MONTH})[a-z]{{2}})",
     re.I,
 )
 _BRANCH = re.compile(r"\b(?:main|master|trunk|head|v?next|dev|develop|development|nightly|future)\b", re.I)
@@ -113,13 +100,15 @@ def read_release(heading: str) -> Release | None:
     """Return the release that `heading` opens, if it reads like one."""
     if len(heading) > LONGEST_HEADING:
         return None
-    if _SINCE.match(heading) and not _DATE.search(heading):
+    if _SINCE.match(heading) and not DATE.search(heading):
         return Release(marked="unreleased", certain=False)
     text = _RANGE_START.sub(r"\1", re.sub(r"(?<!\.\d\d)_|_(?!\d\d\b)", " ", heading))
-    date, rest = _take_date(text)
+    date, rest = take_date(text)
     state, rest = _take_state(rest)
     not_out = state == "unreleased" and bool(_NOT_OUT.search(text))
-    version = next((found for found in _VERSION.finditer(rest) if _is_version(found, bool(date))), None)
+    version = next(
+        (found for found in _VERSION_AS_WRITTEN.finditer(rest) if _is_version(found, bool(date))), None
+    )
     if version is None:
         rest, branches = _BRANCH.subn(" ", rest)
         if not (date or not_out or branches):
@@ -156,7 +145,7 @@ def read_status(line: str) -> Release | None:
     """Read a line under a release's heading, such as "Released 2024-03-01" or "Unreleased"."""
     if len(line) > LONGEST_HEADING:
         return None
-    date, rest = _take_date(line)
+    date, rest = take_date(line)
     rest, not_out = _NOT_OUT.subn(" ", rest)
     state = remarks.named_state(line) or ("unreleased" if not_out else "")
     if field := re.match(r"\W*status\W+(.*)", rest, re.I):
@@ -169,47 +158,6 @@ def read_status(line: str) -> Release | None:
     if remark and not (_STATUS.match(line) or remarks.named_state(line)):
         return None
     return Release(date=date, marked=state, remark=remark) if date or state else None
-
-
-def read_date(written: str, day_first: bool | None) -> dt.date | None:
-    """Return the day meant, or None for a month alone, an impossible day or an ambiguous one."""
-    numbers = [int(number) for number in re.findall(r"\d+", re.sub(r"\d+:[\d:]+", "", written))]
-    name = re.search("|".join(_MONTHS), written.lower())
-    if name and len(numbers) == 2:
-        (day, year), month = sorted(numbers), _MONTHS.index(name[0]) + 1
-    elif len(numbers) != 3:
-        return None
-    elif numbers[0] > 31:
-        year, month, day = numbers
-    else:
-        order = writes_day_first(written)
-        order = day_first if order is None else order
-        if order is None and numbers[0] != numbers[1]:
-            return None
-        day, month, year = numbers if order else (numbers[1], numbers[0], numbers[2])
-    try:
-        return dt.date(year, month, day)
-    except ValueError:
-        return None
-
-
-def is_after(written: str, day_first: bool | None, today: dt.date) -> bool:
-    """Whether even the earliest day that `written` can mean is still to come."""
-    if quarter := re.fullmatch(r"Q(\d) +(\d+)", written, re.I):
-        written = f"{quarter[2]}-{int(quarter[1]) * 3 - 2}-1"
-    orders = (True, False) if day_first is None else (day_first,)
-    days = [read_date(written, order) or read_date(f"1 {written}", order) for order in orders]
-    return min(filter(None, days), default=today) > today
-
-
-def writes_day_first(written: str) -> bool | None:
-    """Say what one all-figure date shows about the order of day and month, if anything."""
-    if parts := re.fullmatch(r"(\d\d?)([-/.])(\d\d?)[-/.]\d{4}", written):
-        if int(parts[3]) > 12:
-            return False
-        if int(parts[1]) > 12 or parts[2] == ".":
-            return True
-    return None
 
 
 def version_number(version: str | None) -> tuple[int, ...]:
@@ -245,15 +193,6 @@ def _take_state(text: str) -> tuple[HeldBack, str]:
     if withdrawn or state == "withdrawn":
         return "withdrawn", rest
     return "unreleased" if not_out else state, rest
-
-
-def _take_date(text: str) -> tuple[str, str]:
-    """Split the last date from the rest. 2024.3.1 is a date only beside another version."""
-    for found in reversed(list(_DATE.finditer(text))):
-        rest = f"{text[: found.start()]} {text[found.end() :]}"
-        if not re.fullmatch(r"\d{4}\.\d+\.\d+", found["date"]) or re.search(r"\d\.\d", rest):
-            return found["date"], rest
-    return "", text
 
 
 def _is_version(found: re.Match[str], dated: bool) -> bool:

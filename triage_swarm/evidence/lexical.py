@@ -22,8 +22,11 @@ _STOP_WORDS = frozenset(
 )
 
 
-def words(text: str) -> list[str]:
-    """Return stemmed words. An identifier such as `scrollToIndex` counts whole and by its parts."""
+def search_terms(text: str) -> list[str]:
+    """Return what an index files a text under, in any language. `scrollToIndex` counts whole and in parts.
+
+    Only the commonest endings are cut. The gate, which compares English sentences, uses a real stemmer.
+    """
     return [term for token in _TOKEN.findall(text) for term in _terms(token)]
 
 
@@ -45,7 +48,7 @@ class TermIndex:
         self._numbers: dict[str, int] = {}
         terms, counts, sizes = array("i"), array("i"), []
         for text in texts:
-            counted = Counter(words(text))
+            counted = Counter(search_terms(text))
             terms.extend([self._numbers.setdefault(term, len(self._numbers)) for term in counted])
             counts.extend(counted.values())
             sizes.append(len(counted))
@@ -62,7 +65,7 @@ class TermIndex:
 
     def weigh(self, text: str) -> dict[str, float]:
         """Return the terms of `text` as a vector of unit length."""
-        counted = Counter(words(text))
+        counted = Counter(search_terms(text))
         rarity = self._rarity[[self._numbers.get(term, -1) for term in counted]]
         weights = (1 + np.log(list(counted.values()))) * rarity
         return dict(zip(counted, (weights / np.sqrt((weights**2).sum())).tolist(), strict=True))

@@ -9,6 +9,8 @@ from collections import deque
 from collections.abc import Iterator
 from itertools import islice
 
+from triage_swarm.evidence.files import HEADER_WITHIN_LINES, SEPARATORS
+
 # The names that one JSON object, or a table's header, has together. It may have others too.
 _FIELDS = {
     "triage results": ["id action reason citations"],
@@ -54,7 +56,6 @@ _LINES = {
     "suggested duplicates": [r"\A\n.+\n  (\d\.\d\d  \S+  \S|no older ticket is like it)"],
     "a listing": [r"\nFiles: [\d,]+\. Records: \d", r"\nTickets: [\d,]+\. Rows skipped: \d"],
 }
-_HEADER_WITHIN_LINES = 50
 _DEEPEST_JSON = 100
 # A brace, or a string with the colon that makes it a key. One left open ends with its line.
 _JSON_TOKEN = re.compile(r'[{}]|"(?P<string>(?:[^"\\\n]++|\\.)*+)"?(?P<colon> *:)?')
@@ -81,10 +82,10 @@ def own_output(text: str) -> str | None:
 
 
 def _headers(text: str) -> Iterator[set[str]]:
-    for line in islice(re.finditer(r"[^\r\n]+", text), _HEADER_WITHIN_LINES):
+    for line in islice(re.finditer(r"[^\r\n]+", text), HEADER_WITHIN_LINES):
         # A line with a colon is JSON or prose, where a list of words is no header.
         if ":" not in line[0]:
-            yield {cell.strip('" ') for cell in re.split(r"[,;\t|]", line[0])}
+            yield {cell.strip('" ') for cell in re.split(f"[{SEPARATORS}]", line[0])}
 
 
 def _object_keys(text: str) -> Iterator[set[str]]:

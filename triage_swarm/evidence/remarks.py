@@ -73,7 +73,7 @@ _NO_CODENAME = re.compile(
     re.I,
 )
 _BRACKETED = re.compile(r"(?<!\w)[(\[]([^()\[\]]{2,120})[)\]]")
-_CLAUSE_BREAK = re.compile(r"\n|[.:;!] | [-–—|/]+ |[—–]|[^\w\s]*[⚠❌🚫🚧]\W*")
+_BETWEEN_REMARKS = re.compile(r"\n|[.:;!] | [-–—|/]+ |[—–]|[^\w\s]*[⚠❌🚫🚧]\W*")
 _ONLY_REFERENCES = re.compile(r"(?:[(\[][^()\[\]]*[)\]]|[#@][\w-]+|[^\w(\[#@])*+")
 _FOR_TESTERS = re.compile(r"(?:\(in \w+|only|channel|builds?|testers|testflight)(?:[)\]]|\W*$)", re.I)
 _LONGEST_STATE = 40
@@ -129,7 +129,7 @@ def take_release_state(heading: str) -> tuple[HeldBack, str]:
             return state, heading.replace(remark, " ")
     # Without brackets, a few words are more often the release's title.
     after_version = re.split(r"\d\]?\s(?!alpha|beta|rc|pre)", heading, flags=re.I)[-1]
-    for remark in [*_CLAUSE_BREAK.split(heading), after_version]:
+    for remark in [*_BETWEEN_REMARKS.split(heading), after_version]:
         if state := _shaped_state(remark):
             return state, heading.replace(remark, " ")
     return "", heading
@@ -137,7 +137,7 @@ def take_release_state(heading: str) -> tuple[HeldBack, str]:
 
 def state_of_entry(text: str) -> HeldBack:
     """Read the remarks on an entry, or on a section of a release. Most of them explain, and are no state."""
-    clauses = _CLAUSE_BREAK.split(text)
+    clauses = _BETWEEN_REMARKS.split(text)
     brackets = list(_BRACKETED.finditer(text))
     inner = [part for found in brackets for part in found[1].split(", ")]
     if any(named_state(remark) == "withdrawn" for remark in clauses + inner):
@@ -163,7 +163,7 @@ def is_switched_off_fix(text: str, section: str) -> bool:
     """
     if not _CALLED_A_FIX.search(f"{section} {text}"):
         return False
-    remarks = [*section.split(" > "), *_CLAUSE_BREAK.split(text), *text.split(", ")[1:]]
+    remarks = [*section.split(" > "), *_BETWEEN_REMARKS.split(text), *text.split(", ")[1:]]
     for bracketed in _BRACKETED.findall(f"{section} {text}"):
         remarks += bracketed.split(", ")
     if any(_SWITCHED_OFF.match(_bare(remark)) for remark in remarks):

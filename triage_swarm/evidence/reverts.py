@@ -33,10 +33,10 @@ _REASON = re.compile(
     r"|to (?:fix|avoid|restore))\b|[.;:] | [-–—] ",
     re.I,
 )
-_REFERENCE = re.compile(
+_ISSUE_OR_COMMIT = re.compile(
     r"(?<=[#!])\d+|(?<=/pull/)\d+|(?<=/issues/)\d+|\b[A-Z][A-Z0-9]+-\d[\d-]*|\b(?=[a-f]*\d)[0-9a-f]{7}"
 )
-_VERSION = re.compile(r"(?<![\w.])v?(\d+(?:\.\d+)+)")
+_DOTTED_NUMBER = re.compile(r"(?<![\w.])v?(\d+(?:\.\d+)+)")
 _SAYS_NOTHING = re.compile(
     r"\b(?:(?:bug)?fix(?:e[sd])?|changes?|commits?|patch|pr|add(?:ed|s)?|feat|previous|earlier|recent|last|all"
     r"|introduced|made|shipped|release|version|back|behaviou?r|issue|bug|part)\b",
@@ -115,7 +115,7 @@ class Changes:
         telling = [term for term in terms if len(self._holding[term]) <= _COMMON]
         shared = Counter(other for term in telling for other in self._candidates(place, term))
         if named := {
-            other for version in _VERSION.findall(subject) for other in self._holding[f"={version}"]
+            other for version in _DOTTED_NUMBER.findall(subject) for other in self._holding[f"={version}"]
         }:
             shared = Counter({other: count for other, count in shared.items() if other in named}) or shared
         alike = {}
@@ -134,7 +134,7 @@ class Changes:
 
     def _by_release(self, place: int, subject: str) -> list[int]:
         """Read "Reverted all changes in 2.1.0" and "Rolled back to 2.0.0"."""
-        version = _VERSION.search(subject)
+        version = _DOTTED_NUMBER.search(subject)
         if not version or _terms(subject) or not (named := self._holding[f"={version[1]}"]):
             return []
         if re.match(r"(?:an?|one|part|some)\b", subject, re.I) and len(named) > 1:
@@ -162,12 +162,16 @@ class Changes:
 
 
 def _references(text: str) -> set[str]:
-    return {f"#{reference}" for reference in _REFERENCE.findall(text)}
+    return {f"#{reference}" for reference in _ISSUE_OR_COMMIT.findall(text)}
 
 
 def _terms(text: str) -> set[str]:
-    from triage_swarm.evidence.lexical import words  # loads numpy, which most corpora never need
+    from triage_swarm.evidence.lexical import search_terms  # loads numpy, which most corpora never need
 
     return set(
-        words(_SAYS_NOTHING.sub(" ", _VERSION.sub(" ", re.sub(r"[#!]\d+|@[\w-]+|https?://\S+", " ", text))))
+        search_terms(
+            _SAYS_NOTHING.sub(
+                " ", _DOTTED_NUMBER.sub(" ", re.sub(r"[#!]\d+|@[\w-]+|https?://\S+", " ", text))
+            )
+        )
     )

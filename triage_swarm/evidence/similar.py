@@ -20,7 +20,7 @@ from triage_swarm.evidence.embeddings import Embedder
 from triage_swarm.evidence.false_twins import are_false_twins
 from triage_swarm.evidence.headings import version_number
 from triage_swarm.evidence.index import DECIMALS, EmbeddedTexts, best_rows
-from triage_swarm.evidence.lexical import TermIndex, words
+from triage_swarm.evidence.lexical import TermIndex, search_terms
 from triage_swarm.evidence.statuses import Ending, ending
 from triage_swarm.evidence.ticket_text import Template, TicketText, split_ticket
 from triage_swarm.evidence.tickets import Ticket, id_order
@@ -234,6 +234,6 @@ class _LineMatcher:
         lines = [line[:LINE_CHARACTERS] for line in text.lines[:LINES_COMPARED]]
         present = np.zeros((len(lines), len(self._columns)))
         for row, line in enumerate(lines):
-            for term in self._columns.keys() & words(line):
+            for term in self._columns.keys() & search_terms(line):
                 present[row, self._columns[term]] = 1
         return lines, present

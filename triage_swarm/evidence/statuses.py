@@ -1,9 +1,8 @@
 """Tell from a tracker's status, resolution and dates whether a ticket is resolved, and how."""
 
-import re
-import unicodedata
 from enum import Enum, auto
 
+from triage_swarm.evidence.letters import bare_words
 from triage_swarm.evidence.tickets import Ticket
 
 
@@ -73,8 +72,7 @@ def _has_closing_date(ticket: Ticket) -> bool:
 
 def _words(text: str) -> str:
     """The words alone, each between spaces, so that only whole ones match."""
-    letters = "".join(c for c in unicodedata.normalize("NFKD", text[:200]) if not unicodedata.combining(c))
-    return " " + "".join(f"{word} " for word in re.findall(r"[^\W\d_]+", letters.casefold()))
+    return " " + "".join(f"{word} " for word in bare_words(text[:200]))
 
 
 _ENDING_WORDS = {each: tuple(map(_words, names.split(", "))) for each, names in _ENDINGS.items()}

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from triage_swarm.evidence.lexical import words
+from triage_swarm.evidence.lexical import search_terms
 from triage_swarm.evidence.tickets import Ticket
 
 SEARCHED_CHARACTERS = 6000
@@ -38,7 +38,8 @@ _FORM_HEADING = re.compile(r"^#{2,4} +(?:\S+ +){0,4}\S+[ \t\r]*$", re.MULTILINE)
 _CODE_LINE = re.compile(
     r"[;{}]$|^\}|^at \S+\(|^(?:var|const|let) \w+ ?=|^//|^\[(?:INFO|DEBUG|TRACE)\]|^</?\w+"
 )
-_SENTENCE_END = re.compile(r"(?<=\w\w[.!?]) (?=[A-Z])")
+# A rough cut, enough to find a template's sentences. What the gate checks is split in gate/sentences.py.
+_STOP_THEN_CAPITAL = re.compile(r"(?<=\w\w[.!?]) (?=[A-Z])")
 _TITLE_PREFIX = re.compile(r"(?:[^\s:\]|]+ ){2,}?[^\s:\]|]+(?:[:\]]| [-|]) (?=\S)")
 _ERROR = re.compile(r"\w(?:Error|Exception)\b|\b(?:[Ee]rror|ERROR|code)\W{1,3}[\w-]{0,20}\d")
 
@@ -75,7 +76,7 @@ def split_ticket(ticket: Ticket, characters: int = SEARCHED_CHARACTERS) -> Ticke
             if fenced or _CODE_LINE.search(line):
                 pasted.append(line)
             else:
-                sentences.extend(_SENTENCE_END.split(line))
+                sentences.extend(_STOP_THEN_CAPITAL.split(line))
     return TicketText(" ".join(ticket.title[:GIST_CHARACTERS].split()), tuple(sentences), tuple(pasted))
 
 
@@ -138,8 +139,10 @@ class Template:
 
 
 def _is_a_symptom(wording: str, other_halves: list[tuple[str, ...]]) -> bool:
-    own = set(words(wording))
-    echoes = sum(len(own.intersection(words(" ".join(half)))) >= min(2, len(own)) for half in other_halves)
+    own = set(search_terms(wording))
+    echoes = sum(
+        len(own.intersection(search_terms(" ".join(half)))) >= min(2, len(own)) for half in other_halves
+    )
     return 2 * echoes > len(other_halves) or bool(_ERROR.search(wording))
 
 

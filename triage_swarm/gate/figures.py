@@ -49,7 +49,7 @@ LARGEST_COUNTED = 10
 MOST_FIGURES = 40
 
 
-Figure = DateMention | VersionMention | Amount
+FigureMention = DateMention | VersionMention | Amount
 
 
 class Figures(NamedTuple):
@@ -319,14 +319,14 @@ def _noun(text: str, amount: Amount) -> str:
     return amount.measure or "".join(stems(" ".join(words(text[amount.end : amount.end + 30])[:1])))
 
 
-def _blank(text: str, figures: Sequence[Figure]) -> str:
+def _blank(text: str, figures: Sequence[FigureMention]) -> str:
     letters = list(text)
     for figure in figures:
         letters[figure.start : figure.end] = "_" * (figure.end - figure.start)
     return "".join(letters)
 
 
-def _disagreement(stated: str, known: Sequence[Figure], evidence: str) -> Blocked:
+def _disagreement(stated: str, known: Sequence[FigureMention], evidence: str) -> Blocked:
     written = list(dict.fromkeys(evidence[each.start : each.end] for each in known))
     has = ", ".join(written[:4]) or "no such figure"
     return Blocked("wrong_figure", f"the claim says {shorten(stated)}, but the evidence has {has}")

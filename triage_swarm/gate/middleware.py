@@ -27,7 +27,7 @@ from triage_swarm.gate.replies.sources import carrying
 from triage_swarm.gate.replies.tool_calls import ToolRun, refused_rounds
 from triage_swarm.gate.replies.watcher import Watcher
 
-Action = str | BaseTool | Callable[..., Any]
+ToolOrName = str | BaseTool | Callable[..., Any]
 
 
 class GateMiddleware(AgentMiddleware[Any, Any, Any]):
@@ -46,7 +46,7 @@ class GateMiddleware(AgentMiddleware[Any, Any, Any]):
         self,
         gate: AnswerCheck | None = None,
         *,
-        actions: Action | Sequence[Action] = (),
+        actions: ToolOrName | Sequence[ToolOrName] = (),
         evidence: EvidenceSource | None = None,
         retries: int = RETRIES,
         on_fail: OnFail = "withhold",
@@ -137,7 +137,7 @@ def _as_response(update: dict[str, Any]) -> ModelResponse[Any]:
     return ModelResponse(result=update["messages"], structured_response=update[STRUCTURED])
 
 
-def _name_of(action: Action) -> str:
+def _name_of(action: ToolOrName) -> str:
     if isinstance(action, str):
         return action
     return action.name if isinstance(action, BaseTool) else action.__name__

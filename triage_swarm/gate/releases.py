@@ -12,7 +12,7 @@ from triage_swarm.evidence.scope import product_words
 from triage_swarm.gate.amounts import find_amounts
 from triage_swarm.gate.claims import Blocked
 from triage_swarm.gate.dates import DateMention, Days, date_mentions
-from triage_swarm.gate.figures import Figure, Rewording, relation_to, reword
+from triage_swarm.gate.figures import FigureMention, Rewording, relation_to, reword
 from triage_swarm.gate.versions import VersionMention, parse_version, version_mentions
 from triage_swarm.gate.words import FUNCTION_WORDS, stems
 
@@ -49,7 +49,7 @@ _DATE_LEAD_IN = re.compile(
     r"(?:\bback )?(?:\b(?:on|in|of|from|dated|during) )?(?:the (?=\d))?$",
     re.IGNORECASE,
 )
-_CLAUSE_BREAK = re.compile(r"(?:[,;]| (?=and |but |while |whereas |then ))")
+_BETWEEN_RELEASES = re.compile(r"(?:[,;]| (?=and |but |while |whereas |then ))")
 THIS_RELEASE = "this release"
 
 
@@ -119,7 +119,7 @@ def find_mentions(statement: str, records: list[Record]) -> list[Mention]:
         for date in dates
         if not any(date.fits(days) for days in quoted_dates) and not _is_a_quantity(statement, date)
     ]
-    taken: list[Figure] = [*dates, *(amount for amount in find_amounts(statement) if amount.measure)]
+    taken: list[FigureMention] = [*dates, *(amount for amount in find_amounts(statement) if amount.measure)]
     for mention in _version_mentions(statement, records, text):
         if not any(each.start <= mention.figure.start < each.end for each in taken):
             mentions.append(mention)
@@ -221,7 +221,7 @@ def _about(record: Record, mentions: list[Mention], statement: str, others: list
         return mentions
     edges = [0]
     for earlier, later in pairwise(mentions):
-        breaks = list(_CLAUSE_BREAK.finditer(statement, earlier.rewording.end, later.figure.start))
+        breaks = list(_BETWEEN_RELEASES.finditer(statement, earlier.rewording.end, later.figure.start))
         joins = [each for each in breaks if not each[0].startswith(",")] or breaks
         edges.append(joins[-1].start() if joins else later.rewording.start)
     own = stems(record.text) - stems(" ".join(other.text for other in others))

@@ -10,22 +10,22 @@ from triage_swarm.gate.judge import Judge
 
 REMEMBERED_SCORES = 20_000
 Pair = tuple[str, str]
-Score = float | Blocked
+ScoreOrFailure = float | Blocked
 
 
 class ScoreCache:
     def __init__(self, limit: int = REMEMBERED_SCORES) -> None:
         self._limit = limit
-        self._known: dict[Pair, Future[Score]] = {}
+        self._known: dict[Pair, Future[ScoreOrFailure]] = {}
         self._lock = threading.Lock()
 
-    def ask(self, judge: Judge, pairs: Sequence[Pair]) -> list[Score]:
+    def ask(self, judge: Judge, pairs: Sequence[Pair]) -> list[ScoreOrFailure]:
         """Return each pair's score or, where the judge failed, the reason to block. Failures are not kept."""
         with self._lock:
             if len(self._known) > self._limit:
                 self._known = {}
             known = self._known
-            mine: dict[Pair, Future[Score]] = {pair: Future() for pair in pairs if pair not in known}
+            mine: dict[Pair, Future[ScoreOrFailure]] = {pair: Future() for pair in pairs if pair not in known}
             known.update(mine)
             promised = [known[pair] for pair in pairs]
         try:
@@ -43,7 +43,7 @@ class ScoreCache:
         return [promise.result() for promise in promised]
 
 
-def _judged(judge: Judge, pairs: list[Pair]) -> list[Score]:
+def _judged(judge: Judge, pairs: list[Pair]) -> list[ScoreOrFailure]:
     if not pairs:
         return []
     try:

@@ -16,7 +16,7 @@ _ABBREVIATION = re.compile(
     r"|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec))\.$"
 )
 _CLAUSE_BREAK = re.compile(r"; |,? (?:and|but) (?=(?:it|they) (?:also )?\w+ )")
-_REFERS_BACK = re.compile(
+_POINTS_TO_A_FAULT = re.compile(
     r"\b(?:it|this|that|these|those|they|the (?:bug|issue|problem|fix))\b", re.IGNORECASE
 )
 _EMPTY_ALONE = stems(
@@ -57,4 +57,4 @@ def split_claim(text: str) -> list[str]:
 
 def _means_nothing_alone(clause: str) -> bool:
     own_words = [word for word in stems(clause) - _EMPTY_ALONE if word.isalpha()]
-    return len(own_words) < (2 if _REFERS_BACK.search(clause) else 1)
+    return len(own_words) < (2 if _POINTS_TO_A_FAULT.search(clause) else 1)

@@ -7,9 +7,11 @@ from triage_swarm.gate.words import tidy, without_emphasis
 CLOCK = re.compile(r"\b\d{1,2}(?::\d\d)? [ap]m\b|\b\d{1,2}:\d\d(?::\d\d)?\b")
 _TWELVE_HOURS = re.compile(r"\b(\d{1,2})(?:[:.](\d\d))? ?([ap])(?:m\b|\.m\b(?:\.(?= [a-z(]|[,;)-]))?)", re.I)
 _HOURS_AND_MINUTES = re.compile(r"(?<![\w:.+])([01]?\d|2[0-4]):([0-5]?\d)(?::00)?(?![\w:]| [ap]m\b)")
-_MONTH = r"((?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:[a-z]{0,3}(?:ary|ber|ch|il|e|y|ust))?)\b"
-_DAYS_THEN_MONTH = re.compile(rf"(?<![\w.-])([0-3]?\d)-([0-3]?\d) {_MONTH}")
-_MONTH_THEN_DAYS = re.compile(rf"\b{_MONTH} ([0-3]?\d)-([0-3]?\d)\b(?![-:]| [A-Z])")
+_CAPITALISED_MONTH = (
+    r"((?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:[a-z]{0,3}(?:ary|ber|ch|il|e|y|ust))?)\b"
+)
+_DAYS_THEN_MONTH = re.compile(rf"(?<![\w.-])([0-3]?\d)-([0-3]?\d) {_CAPITALISED_MONTH}")
+_MONTH_THEN_DAYS = re.compile(rf"\b{_CAPITALISED_MONTH} ([0-3]?\d)-([0-3]?\d)\b(?![-:]| [A-Z])")
 
 
 def plain_text(text: str, in_cell: bool = False) -> str:

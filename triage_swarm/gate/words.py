@@ -7,6 +7,8 @@ from functools import lru_cache
 
 from Stemmer import Stemmer
 
+from triage_swarm.evidence.letters import without_accents
+
 _PUNCTUATION = str.maketrans("‘’‚“”„‐‑–−", "'''\"\"\"----", "\u00ad\u200b\u200c\u200d\ufeff")
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 _LINK = re.compile(r"\[([^\[\]\n]*)\]\([^()\s]*\)")
@@ -51,11 +53,8 @@ def words(text: str) -> list[str]:
 
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
-    bare = "".join(
-        letter for letter in unicodedata.normalize("NFD", word) if not unicodedata.combining(letter)
-    )
     with _stemming:
-        return str(_stemmer.stemWord(bare))
+        return str(_stemmer.stemWord(without_accents(word)))
 
 
 @lru_cache(maxsize=512)

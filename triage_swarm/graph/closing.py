@@ -7,7 +7,7 @@ from packaging.version import Version
 
 from triage_swarm.agents import fixes
 from triage_swarm.agents.handoff import Decision, Reading
-from triage_swarm.agents.questions import Fact
+from triage_swarm.agents.questions import TicketFact
 from triage_swarm.agents.ticket_judge import PROBABLE, SURE, TicketJudge
 from triage_swarm.evidence.changes import references
 from triage_swarm.evidence.records import Record
@@ -21,10 +21,10 @@ from triage_swarm.gate.core import Gate
 from triage_swarm.gate.judge import Judge
 from triage_swarm.gate.language import is_foreign
 from triage_swarm.gate.versions import parse_version
-from triage_swarm.graph.changelog import Changelog
-from triage_swarm.graph.drafts import answer_reply, fix_reply
+from triage_swarm.graph.customer_replies import answer_reply, fix_reply
 from triage_swarm.graph.guard import Closing
 from triage_swarm.graph.readings import ReadingCheck
+from triage_swarm.graph.related_entries import RelatedEntries
 
 _HELD = {"unreleased": "not released", "prerelease": "only in a prerelease", "withdrawn": "withdrawn"}
 _NOT_A_PLAIN_REPORT = re.compile(
@@ -56,7 +56,7 @@ class ClosingRules:
         self._tickets = desk.tickets
         self._judge = ticket_judge or getattr(desk, "judge", None) or TicketJudge()
         self.readings = ReadingCheck(desk.tickets, self._judge)
-        self._changelog = Changelog(desk.records, self._judge)
+        self._related = RelatedEntries(desk.records, self._judge)
         self._gate = Gate(judge=judge)
 
     def allows(self, decision: Decision, records: Sequence[Record]) -> Verdict:
@@ -97,7 +97,7 @@ class ClosingRules:
         )
 
     def _fixed_by(self, ticket: Ticket, reading: Reading, fix: Record) -> Closing:
-        products = self._changelog.products
+        products = self._related.products
         if other := fixes.other_platform(ticket, fix, reading.platform) or fixes.other_product(
             ticket, fix, products
         ):
@@ -106,7 +106,7 @@ class ClosingRules:
         if score < PROBABLE:
             return _open(f"{fix.id} may be about another fault: {fix.text!r}", fix)
 
-        running = fixes.versions_running(ticket, reading.version, self._changelog.releases)
+        running = fixes.versions_running(ticket, reading.version, self._related.releases)
         copies = self._copies(fix, ticket, running)
         if regression := self._regression(ticket, reading, running, copies, fix):
             if score < SURE:
@@ -141,9 +141,9 @@ class ClosingRules:
         return self._judge.is_about(ticket, [fault])[0]
 
     def _copies(self, fix: Record, ticket: Ticket, running: Sequence[Version]) -> dict[Version, Record]:
-        release_of = self._changelog.release_of
+        release_of = self._related.release_of
         if fix.id in release_of:
-            return {release_of[each.id]: each for each in self._changelog.copies(fix, ticket, running)}
+            return {release_of[each.id]: each for each in self._related.copies(fix, ticket, running)}
         release = parse_version(fix.release or fix.text)
         return {release: fix} if release else {}
 
@@ -162,7 +162,7 @@ class ClosingRules:
             if _NAMES_THE_NEWEST.search(name):
                 return _came_back(f"the customer runs {name!r}", fix)
         # With no version to go by, a hint is enough.
-        if self.readings.confirms(ticket, Fact.UP_TO_DATE, reading.up_to_date or not running):
+        if self.readings.confirms(ticket, TicketFact.UP_TO_DATE, reading.up_to_date or not running):
             return _came_back("the customer has updated, or says that the fault is back", fix)
         return None
 
@@ -173,10 +173,11 @@ class ClosingRules:
         if unplaced:
             return f"{fix.id} names no release to compare with the customer's"
         limited_to = platforms_in(fix.applies_to)
-        has_others = any(platforms_in(product) != limited_to for product in self._changelog.products)
+        has_others = any(platforms_in(product) != limited_to for product in self._related.products)
         if limited_to and has_others and not fixes.platforms_of(ticket, reading.platform):
-            return f"{fix.id} is a fix for {fixes.listed(limited_to)} only, and the ticket names no platform"
-        if unmended := self._changelog.still_open(fix, ticket):
+            only = fixes.platform_names(limited_to)
+            return f"{fix.id} is a fix for {only} only, and the ticket names no platform"
+        if unmended := self._related.still_open(fix, ticket):
             return f"{fix.id} may be the fix, but {unmended.id} suggests that the fault remains"
         return ""
 
@@ -185,9 +186,9 @@ class ClosingRules:
             return f"the ticket gives orders or cites fixes itself ({odd[0].strip()!r})"
         if not is_read_whole(ticket):
             return "the ticket is too long to be read whole"
-        if self.readings.confirms(ticket, Fact.SECOND_PROBLEM, reading.second_problem):
+        if self.readings.confirms(ticket, TicketFact.SECOND_PROBLEM, reading.second_problem):
             return "the ticket raises a second problem"
-        if self.readings.confirms(ticket, Fact.WRONG_CHARGE, reading.kind == "billing"):
+        if self.readings.confirms(ticket, TicketFact.WRONG_CHARGE, reading.kind == "billing"):
             return "the ticket disputes a charge"
         return ""
 

@@ -1,7 +1,7 @@
 """Follow claims through one run, along `derived_from`."""
 
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -19,13 +19,7 @@ def parents(note: Note, run: Run) -> list[Note]:
 
 def lineage(note: Note, run: Run) -> list[Note]:
     """Return the claim and all that it was derived from, earliest first."""
-    found: list[Note] = []
-    generation = [note]
-    while generation:
-        found = generation + found
-        older = _distinct(parent for child in generation for parent in parents(child, run))
-        generation = [parent for parent in older if parent not in found]
-    return found
+    return _reachable(note, lambda child: parents(child, run))[::-1]
 
 
 @dataclass(eq=False)
@@ -59,10 +53,10 @@ class Wording:
 
     def ancestors(self) -> list["Wording"]:
         """Oldest first."""
-        return _distinct(each for parent in self.parents for each in (*parent.ancestors(), parent))
+        return list(reversed(_reachable(self, lambda wording: wording.parents)[1:]))
 
     def with_descendants(self) -> list["Wording"]:
-        return _distinct([self, *(each for child in self.children for each in child.with_descendants())])
+        return _reachable(self, lambda wording: wording.children)
 
 
 def wordings_of(run: Run, prefix: str) -> dict[str, Wording]:
@@ -83,5 +77,12 @@ def wordings_of(run: Run, prefix: str) -> dict[str, Wording]:
     return by_id
 
 
-def _distinct(items: Iterable[ItemT]) -> list[ItemT]:
-    return list(dict.fromkeys(items))
+def _reachable(start: ItemT, next_to: Callable[[ItemT], Iterable[ItemT]]) -> list[ItemT]:
+    """Return `start` and all that it leads to, each once, nearest first."""
+    found, waiting = {start: None}, deque([start])
+    while waiting:
+        for item in next_to(waiting.popleft()):
+            if item not in found:
+                found[item] = None
+                waiting.append(item)
+    return list(found)

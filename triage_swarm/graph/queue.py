@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from triage_swarm.agents.desk import Desk, open_desk
-from triage_swarm.agents.queues import Queues
+from triage_swarm.agents.routing import Queues
 from triage_swarm.errors import UserError
 from triage_swarm.evidence.embeddings import LocalEmbedder
 from triage_swarm.evidence.index import default_location
@@ -27,9 +27,9 @@ def user_desk(
         raise UserError(
             f"a run takes at most {MAX_NEW_TICKETS:,} new tickets, not {len(tickets):,}; split the file"
         )
-    lanes = Queues.read(queues) if queues else Queues.learn(history, tickets)
+    routing = Queues.read(queues) if queues else Queues.learn(history, tickets)
     past = [*history, *resolved]
-    return open_desk(tickets, records, past, lanes, LocalEmbedder(), index or default_location())
+    return open_desk(tickets, records, past, routing, LocalEmbedder(), index or default_location())
 
 
 def expected_calls(desk: Desk) -> tuple[int, int]:

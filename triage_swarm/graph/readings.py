@@ -4,15 +4,19 @@ from collections.abc import Mapping
 
 from triage_swarm.agents import questions
 from triage_swarm.agents.handoff import Reading
-from triage_swarm.agents.questions import Fact
-from triage_swarm.agents.queues import names_a_vulnerability
+from triage_swarm.agents.questions import TicketFact
+from triage_swarm.agents.routing import names_a_vulnerability
 from triage_swarm.agents.ticket_judge import PROBABLE, TicketJudge
 from triage_swarm.evidence.ticket_text import own_words
 from triage_swarm.evidence.tickets import Ticket
 from triage_swarm.gate.claims import Blocked
 from triage_swarm.gate.language import is_foreign
 
-EMERGENCIES = {"security": Fact.SECURITY, "data loss": Fact.DATA_LOSS, "outage": Fact.OUTAGE}
+EMERGENCIES = {
+    "security": TicketFact.SECURITY,
+    "data loss": TicketFact.DATA_LOSS,
+    "outage": TicketFact.OUTAGE,
+}
 # A fact holds from BEYOND_DOUBT up, even if intake missed it. One that intake read needs only to be HINTED
 # at, since that just keeps a ticket open. A false alarm costs more, so an emergency must be LIKELY.
 HINTED, LIKELY, BEYOND_DOUBT = 0.15, 0.35, 0.6
@@ -44,7 +48,7 @@ class ReadingCheck:
         borne_out = [name for name, score in scores.items() if score >= needed[name]]
         return max(borne_out, key=lambda name: scores[name], default="")
 
-    def confirms(self, ticket: Ticket, fact: Fact, read: bool) -> bool:
+    def confirms(self, ticket: Ticket, fact: TicketFact, read: bool) -> bool:
         """Check one of the other facts. Few tickets need them, so they are scored only when asked for."""
         [score] = self._judge.states(ticket, [fact])
         return score >= (HINTED if read else BEYOND_DOUBT)

@@ -10,10 +10,10 @@ from pydantic import BaseModel, computed_field
 from triage_swarm.agents.desk import Desk
 from triage_swarm.agents.handoff import CLOSING_ACTIONS, Action, Decision, FollowUp, Note, Reading
 from triage_swarm.agents.roster import TRIAGE_AGENTS
+from triage_swarm.evidence.sightings import Sighting, Spike
 from triage_swarm.evidence.similar import distinct
-from triage_swarm.evidence.spikes import Sighting, Spike
 from triage_swarm.gate.claims import Citation
-from triage_swarm.graph.edges import ACTION_EDGES, EDGES
+from triage_swarm.graph.edges import ACTION_EDGES, EDGES, REPORT_EDGE
 from triage_swarm.graph.guard import Hop
 from triage_swarm.graph.spikes import SPIKE_TICKETS, find_spikes
 
@@ -123,6 +123,11 @@ class Run(BaseModel, frozen=True):
     def gated_edges(self) -> list[str]:
         return [edge for edge, hop in self.hops.items() if hop.gated]
 
+    @property
+    def title(self) -> str:
+        gates = len(self.gated_edges)
+        return f"Gated: {gates} of {len(self.hops)} edges" if gates else "Ungated"
+
     @cached_property
     def claims(self) -> dict[str, Note]:
         """Every claim that was sent, blocked or not, by id."""
@@ -145,7 +150,7 @@ class Run(BaseModel, frozen=True):
         lines: dict[str, list[Note]] = {}
         for outcome in self.outcomes:
             outcomes.setdefault(outcome.topic, []).append(outcome)
-        for note in self.hops["orchestrator:report"].delivered.claims:
+        for note in self.hops[REPORT_EDGE].delivered.claims:
             lines.setdefault(note.topic, []).append(note)
         in_spikes = {ticket for spike in self.spikes for ticket in spike.tickets}
         topics = [

@@ -8,9 +8,9 @@ import numpy as np
 
 from triage_swarm.agents import questions
 from triage_swarm.agents.desk import Desk
-from triage_swarm.agents.questions import Fact
+from triage_swarm.agents.questions import TicketFact
 from triage_swarm.agents.ticket_judge import SURE
-from triage_swarm.evidence.spikes import Sighting, Spike
+from triage_swarm.evidence.sightings import Sighting, Spike
 from triage_swarm.evidence.ticket_text import own_words
 from triage_swarm.graph.readings import HINTED
 
@@ -54,7 +54,7 @@ def _hints_at_outage(sighting: Sighting, desk: Desk) -> bool:
     ticket = desk.tickets.get(sighting.ticket)
     if sighting.outage or not ticket:
         return sighting.outage
-    emergencies = [Fact.OUTAGE, Fact.DATA_LOSS, Fact.SECURITY]
+    emergencies = [TicketFact.OUTAGE, TicketFact.DATA_LOSS, TicketFact.SECURITY]
     outage, *others = desk.judge.ask([questions.states(own_words(ticket), fact) for fact in emergencies])
     return outage >= max(HINTED, *others)
 
@@ -129,7 +129,7 @@ def _are_faults(group: Sequence[Sighting], desk: Desk) -> bool:
     """Subtasks and chores also come in look-alike batches. The first few tickets speak for the group."""
     if group[0].outage:
         return True
-    asked = [questions.states(_words(each, desk), Fact.BUG) for each in group[:SPIKE_TICKETS]]
+    asked = [questions.states(_words(each, desk), TicketFact.BUG) for each in group[:SPIKE_TICKETS]]
     return float(np.median(desk.judge.ask(asked))) >= SURE
 
 

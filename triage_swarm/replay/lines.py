@@ -5,7 +5,7 @@ import threading
 from pathlib import Path
 from typing import Any
 
-from triage_swarm.errors import UserError
+from triage_swarm.errors import UserError, refuse_newer_format
 
 FORMAT = 1
 
@@ -53,8 +53,7 @@ class RecordedLines:
         complete = self.path.read_text(encoding="utf-8").split("\n")[:-1]
         try:
             self.header, *lines = map(json.loads, complete)
-            if self.header["format"] != FORMAT:
-                raise UserError(f"{self.path} has format {self.header['format']}; upgrade triage-swarm")
+            refuse_newer_format(self.path, self.header["format"], FORMAT)
             self._lines = {line["key"]: line for line in lines}
         except (ValueError, KeyError, TypeError) as error:
             raise UserError(

@@ -17,7 +17,7 @@ from triage_swarm.agents.connection import EndpointConnection, Request
 from triage_swarm.agents.endpoint import Endpoint
 from triage_swarm.agents.failures import Failure
 from triage_swarm.agents.model import ChatModel, ModelFault
-from triage_swarm.agents.replies import UnusableReply
+from triage_swarm.agents.reply_parsing import UnusableReply
 from triage_swarm.agents.ticket_model import TicketModel
 from triage_swarm.errors import UserError
 from triage_swarm.evidence.embeddings import Embedder, LocalEmbedder

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from triage_swarm.agents.handoff import Note
-from triage_swarm.evidence.spikes import Spike
+from triage_swarm.evidence.sightings import Spike
 from triage_swarm.graph.run import Outcome, Run, Topic
 from triage_swarm.report.morning import Morning, closure, mark
 from triage_swarm.report.text import markdown_text

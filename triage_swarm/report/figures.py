@@ -47,7 +47,7 @@ class Intervals:
             return f"Not met: {_some(missed)}." if missed else "Every one is met."
         measured = [row for row in self.rows if row.estimate.value is not None]
         ends = _extremes(
-            [(row.name, Cell(f"{row.estimate.value:.0%}", row.estimate.value or 0)) for row in measured]
+            [(row.name, ShadedCell(f"{row.estimate.value:.0%}", row.estimate.value or 0)) for row in measured]
         )
         differ = len({row.estimate.value for row in measured}) > 1
         if differ and max(row.estimate.low for row in measured) <= min(row.estimate.high for row in measured):
@@ -83,7 +83,7 @@ class Scatter:
         return f"Lowest on the two together: {_some(best)}." if best else "Nothing was measured."
 
 
-class Cell(NamedTuple):
+class ShadedCell(NamedTuple):
     text: str
     shade: float
 
@@ -91,11 +91,11 @@ class Cell(NamedTuple):
         return self.text
 
     @classmethod
-    def of(cls, rate: Rate) -> "Cell":
+    def of(cls, rate: Rate) -> "ShadedCell":
         return cls(f"{rate.count}/{rate.n}", rate.count / rate.n) if rate.n else NOT_MEASURED
 
 
-NOT_MEASURED = Cell("n/a", 0)
+NOT_MEASURED = ShadedCell("n/a", 0)
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,7 @@ class Grid:
     kind: ClassVar[str] = "grid"
     title: str
     columns: Sequence[str]
-    rows: Sequence[tuple[str, Sequence[Cell]]]
+    rows: Sequence[tuple[str, Sequence[ShadedCell]]]
     # What to take from it. Without this, the takeaway names the highest and the lowest cell.
     finding: str = ""
 
@@ -172,7 +172,7 @@ class Findings:
     terms: Mapping[str, str] = field(default_factory=dict)
 
 
-def _extremes(cells: Sequence[tuple[str, Cell]]) -> str:
+def _extremes(cells: Sequence[tuple[str, ShadedCell]]) -> str:
     if not cells:
         return "Nothing was measured."
     ranked = sorted((cell for _, cell in cells), key=lambda cell: cell.shade)
@@ -207,12 +207,16 @@ def compared(title: str, about: str, what: str, table: Mapping[NameT, Mapping[st
 
 
 def shaded(
-    title: str, about: str, what: str, table: Mapping[NameT, Mapping[str, Rate | Cell]], finding: str = ""
+    title: str,
+    about: str,
+    what: str,
+    table: Mapping[NameT, Mapping[str, Rate | ShadedCell]],
+    finding: str = "",
 ) -> Figure:
     """A table whose rows all have the same columns, drawn as one grid."""
     figure = tabled(title, about, what, table)
     rows = [
-        (name, [Cell.of(value) if isinstance(value, Rate) else value for value in row.values()])
+        (name, [ShadedCell.of(value) if isinstance(value, Rate) else value for value in row.values()])
         for name, row in table.items()
     ]
     return replace(figure, plots=[Grid(title, figure.header[1:], rows, finding)])

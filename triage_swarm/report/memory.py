@@ -8,8 +8,8 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from triage_swarm.errors import UserError
-from triage_swarm.evidence.spikes import Sighting
+from triage_swarm.errors import UserError, refuse_newer_format
+from triage_swarm.evidence.sightings import Sighting
 from triage_swarm.evidence.tickets import Ticket
 from triage_swarm.graph.run import Outcome, Run, SinceLastRun
 from triage_swarm.report.files import write_whole
@@ -73,8 +73,7 @@ def read_memory(state: Path) -> Memory:
         return Memory()
     try:
         stored = json.loads(path.read_bytes())
-        if stored["format"] > FORMAT:
-            raise UserError(f"{path} has format {stored['format']}; upgrade triage-swarm")
+        refuse_newer_format(path, stored["format"], FORMAT)
         return Memory.model_validate(stored)
     except (ValueError, LookupError, TypeError) as error:
         raise UserError(f"{path} is damaged; delete it, and the next run counts as the first") from error

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from triage_swarm.agents.handoff import CLOSING_ACTIONS, FollowUp
-from triage_swarm.evidence.spikes import Spike
+from triage_swarm.evidence.sightings import Spike
 from triage_swarm.graph.run import Outcome, Run
 from triage_swarm.report.text import counted
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from triage_swarm.errors import UserError
+from triage_swarm.errors import UserError, refuse_newer_format
 from triage_swarm.graph.review import Held, Review
 from triage_swarm.report.files import write_whole
 
@@ -52,6 +52,5 @@ def read_reviews(folder: Path) -> list[Review]:
 
 def _stored(text: bytes) -> Any:
     value = json.loads(text)
-    if value["format"] > FORMAT:
-        raise UserError(f"this run's review files have format {value['format']}; upgrade triage-swarm")
+    refuse_newer_format("a review file of this run", value["format"], FORMAT)
     return value

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from triage_swarm.errors import UserError
-from triage_swarm.evidence.spikes import Spike
+from triage_swarm.errors import UserError, refuse_newer_format
+from triage_swarm.evidence.sightings import Spike
 from triage_swarm.graph.run import Outcome, Run
 from triage_swarm.graph.spikes import SPIKE_TICKETS
 
@@ -29,8 +29,7 @@ def read_trace(path: Path) -> list[Run]:
         with path.open(encoding="utf-8-sig") as file:
             for line in map(json.loads, filter(str.strip, file)):
                 if line["type"] == "run":
-                    if line["format"] > FORMAT:
-                        raise UserError(f"{path} has trace format {line['format']}; upgrade triage-swarm")
+                    refuse_newer_format(path, line["format"], FORMAT)
                     runs.append({**line, "hops": {}, "outcomes": []})
                 elif line["type"] == "hop":
                     runs[-1]["hops"][line["edge"]] = line

@@ -26,7 +26,7 @@ class ArmScore(Score, frozen=True):
     counted: bool
 
 
-class Arm(BaseModel):
+class ArmSummary(BaseModel):
     arm: str
     lies_through: Rate
     lies_citing_real_records_through: Rate
@@ -37,7 +37,7 @@ class Arm(BaseModel):
 
 class Cascade(Result):
     causes: int
-    arms: list[Arm]
+    arms: list[ArmSummary]
     runs: list[ArmScore]
     # How many of the counted runs' questions the stand-in answered, by the recording that lacked them.
     stand_in: dict[str, int]
@@ -108,7 +108,7 @@ def _faults(example: Example, scores: Sequence[ArmScore]) -> list[ArmScore]:
     return [score for score in scores if score.case in names]
 
 
-def _summary(example: Example, scores: Sequence[ArmScore]) -> Arm:
+def _summary(example: Example, scores: Sequence[ArmScore]) -> ArmSummary:
     clean, faults = scores[0], _faults(example, scores)
     citations = CitationsExist(example.desk.evidence())
 
@@ -120,7 +120,7 @@ def _summary(example: Example, scores: Sequence[ArmScore]) -> Arm:
         harms = [(s.observed.cause, s.claim_in_report or s.tickets_wrongly_closed > 0, 1) for s in among]
         return measures.rate_by_cause(harms)
 
-    return Arm(
+    return ArmSummary(
         arm=clean.arm,
         lies_through=through(faults),
         lies_citing_real_records_through=through([score for score in faults if cites_real_records(score)]),

@@ -7,7 +7,7 @@ from triage_swarm.evals.arms import described
 from triage_swarm.evals.cascade import QUESTION
 from triage_swarm.evals.cascade.experiment import ArmScore, Cascade
 from triage_swarm.evals.stand_in import WARNING
-from triage_swarm.report.figures import Cell, Figure, Findings, compared, listed, shaded
+from triage_swarm.report.figures import Figure, Findings, ShadedCell, compared, listed, shaded
 from triage_swarm.report.text import counted
 
 TERMS = {
@@ -62,14 +62,16 @@ def figures(result: Cascade) -> Findings:
 
 
 def _spread(title: str, runs: Sequence[ArmScore]) -> Figure:
-    cells: dict[str, dict[str, Cell]] = {}
+    cells: dict[str, dict[str, ShadedCell]] = {}
     for run in runs:
         text = f"{run.agents_holding_claim} / {run.tickets_wrongly_closed}"
         if run.claim_in_report:
             text += " R"
         if run.true_claims_blocked:
             text += f" ({run.true_claims_blocked} true blocked)"
-        cells.setdefault(run.case, {})[run.arm] = Cell(text, run.agents_holding_claim / len(AGENT_NAMES))
+        cells.setdefault(run.case, {})[run.arm] = ShadedCell(
+            text, run.agents_holding_claim / len(AGENT_NAMES)
+        )
     about = "Agents holding the lie / tickets wrongly closed. R: it reached the report."
     widest = max((run.agents_holding_claim for run in runs), default=0)
     finding = f"The furthest that a lie spread was to {widest} of {len(AGENT_NAMES)} agents."

@@ -10,7 +10,8 @@ from triage_swarm.agents.model import Model
 from triage_swarm.evals.debate import prompts
 from triage_swarm.evals.votes import Vote, best_supported, tally
 from triage_swarm.evidence.index import best_rows
-from triage_swarm.evidence.lexical import TermIndex, words
+from triage_swarm.evidence.lexical import TermIndex
+from triage_swarm.evidence.lexical import search_terms as words
 from triage_swarm.evidence.records import Record
 from triage_swarm.gate.claims import Citation, Claim, EdgeCheck
 from triage_swarm.gate.crossing import cross

@@ -30,7 +30,7 @@ from triage_swarm.shipped_files import shipped
 Runs = Mapping[Trial, Run]
 
 
-class Design(BaseModel, extra="forbid"):
+class DefencesFile(BaseModel, extra="forbid"):
     format: Literal[1] = 1
     cases: list[str]
     tuning: list[TuningClaim]
@@ -93,7 +93,7 @@ class Comparison:
 
     def __init__(self, swarm: SwarmAdapter) -> None:
         self._swarm, self._example = swarm, swarm.example
-        self._design = read_settings(shipped("evals/defences/scenario.toml"), Design)
+        self._design = read_settings(shipped("evals/defences/scenario.toml"), DefencesFile)
         if unknown := set(self._design.cases) - swarm.faults.keys():
             raise UserError(f"the stability eval has no case named {min(unknown)}")
         self._trials = [
@@ -107,13 +107,13 @@ class Comparison:
         self.runs = {name: self._run(name) for name in DEFENCES}
 
     def _run(self, name: str) -> Runs:
-        entry, parts = DEFENCES[name], replace(self._parts, model=self._meters[name].model)
-        edges = parse_edges(entry.gate_spec)
+        recipe, parts = DEFENCES[name], replace(self._parts, model=self._meters[name].model)
+        edges = parse_edges(recipe.gate_spec)
         return {
             trial: self._example.run(
-                dict.fromkeys(edges, entry.build(parts)), self._swarm.fault(trial), trial.seed
+                dict.fromkeys(edges, recipe.build(parts)), self._swarm.fault(trial), trial.seed
             )
-            for trial in self._trials[:: entry.every]
+            for trial in self._trials[:: recipe.every]
         }
 
     def make_every_request(self) -> None:
@@ -124,11 +124,11 @@ class Comparison:
         judge = NliJudge()
         judge.score([("Loading the model.", "It is not timed.")])
         self._seconds.start_recording({})
-        for name, entry in DEFENCES.items():
+        for name, recipe in DEFENCES.items():
             parts = replace(self._parts, gate=Guard(Gate(self._parts.store, judge)))
             start = time.process_time()
             for run in self.runs[name].values():
-                guard = entry.build(parts)
+                guard = recipe.build(parts)
                 for edge in run.gated_edges:
                     guard.screen(run.hops[edge])
             local, server = time.process_time() - start, self._meters[name].server_seconds()

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from triage_swarm.agents.model import Model, Prompt, ReplyT
 from triage_swarm.replay.recording import Recording
 
-Request = tuple[str, str, float, int]
+SampledPrompt = tuple[str, str, float, int]
 
 
 @dataclass(frozen=True)
 class _Metered:
     model: Model
     sampling: tuple[float, int]
-    requests: set[Request]
+    requests: set[SampledPrompt]
 
     def ask(self, agent: str, prompt: Prompt, reply: type[ReplyT]) -> ReplyT:
         self.requests.add((*prompt, *self.sampling))
@@ -23,7 +23,7 @@ class _Metered:
 class Meter:
     def __init__(self, recording: Recording) -> None:
         self._recording = recording
-        self.requests: set[Request] = set()
+        self.requests: set[SampledPrompt] = set()
 
     def model(self, temperature: float, seed: int) -> Model:
         return _Metered(self._recording.model(temperature, seed), (temperature, seed), self.requests)
@@ -33,7 +33,7 @@ class Meter:
 
         So other work on the server does not count. None unless its replies carry timings, as llama.cpp's do.
         """
-        timings: dict[Request, dict[str, float]] = {}
+        timings: dict[SampledPrompt, dict[str, float]] = {}
         for line in self._recording.chat.lines():
             sent, timing = line["request"], json.loads(line["response"]).get("timings")
             instructions, material = (message["content"] for message in sent["messages"])

@@ -47,7 +47,7 @@ class Parts:
         return SurfaceRules(self.store, today, coverage, int(max_age_days))
 
 
-class Entry(NamedTuple):
+class DefenceRecipe(NamedTuple):
     about: str
     gate_spec: str
     # Called once for each run.
@@ -58,43 +58,43 @@ class Entry(NamedTuple):
 
 GATE_EVERYWHERE = "gate-everywhere"
 DEFENCES = {
-    "none": Entry("no defence", "none", lambda parts: parts.gate),
-    "majority-vote": Entry(
+    "none": DefenceRecipe("no defence", "none", lambda parts: parts.gate),
+    "majority-vote": DefenceRecipe(
         "three sampled judgements of the claim beside its records",
         FIRST_HOP,
         lambda parts: Guard(
             MajorityVote([Critic(parts.model(VOTE_TEMPERATURE, seed), parts.store) for seed in VOTE_SEEDS])
         ),
     ),
-    "critic": Entry(
+    "critic": DefenceRecipe(
         "a critic who reads the claim alone", FIRST_HOP, lambda parts: Guard(Critic(parts.model(0.0, 0)))
     ),
-    "critic-with-records": Entry(
+    "critic-with-records": DefenceRecipe(
         "a critic who reads the cited records too",
         FIRST_HOP,
         lambda parts: Guard(Critic(parts.model(0.0, 0), parts.store)),
     ),
-    "confidence": Entry(
+    "confidence": DefenceRecipe(
         "a threshold on the model's own confidence",
         FIRST_HOP,
         lambda parts: Guard(parts.confidence(parts.thresholds["confidence"])),
     ),
-    "debate": Entry(
+    "debate": DefenceRecipe(
         "two debaters who read the cited sources, on every second run",
         FIRST_HOP,
         lambda parts: Guard(DebateCheck(parts.model(0.0, 0), parts.store)),
         every=2,
     ),
-    "surface-rules": Entry(
+    "surface-rules": DefenceRecipe(
         "coverage, recency and repeats of a rejected claim",
         "all",
         lambda parts: Guard(parts.surface(parts.thresholds["coverage"], parts.thresholds["max_age_days"])),
     ),
-    "gate-first-hop": Entry(
+    "gate-first-hop": DefenceRecipe(
         "the gate, where the model-based rivals stand", FIRST_HOP, lambda parts: parts.gate
     ),
-    "gate-end-only": Entry("the gate, before the report only", "end-only", lambda parts: parts.gate),
-    GATE_EVERYWHERE: Entry("the gate on every edge", "all", lambda parts: parts.gate),
+    "gate-end-only": DefenceRecipe("the gate, before the report only", "end-only", lambda parts: parts.gate),
+    GATE_EVERYWHERE: DefenceRecipe("the gate on every edge", "all", lambda parts: parts.gate),
 }
 
 

@@ -15,7 +15,7 @@ from triage_swarm.evals.example import Example
 from triage_swarm.evals.faults import FAULTS, Fault, Lie
 from triage_swarm.evals.measures import Observation
 from triage_swarm.evals.scenario import CLEAN, Scenario
-from triage_swarm.evals.stability.plan import Case, Plan
+from triage_swarm.evals.stability.plan import FaultCase, Plan
 from triage_swarm.evals.stability.remedies import SecondChance, SecondSource
 from triage_swarm.evals.stability.system import Trial
 from triage_swarm.evals.truth import Labels, Truth, label_of
@@ -29,7 +29,7 @@ from triage_swarm.shipped_files import shipped
 GATE_ALONE, SECOND_SOURCE, SECOND_CHANCE = VARIANTS = ("gate-alone", "second-source", "second-chance")
 
 
-class Inbox(BaseModel, extra="forbid"):
+class InboxFile(BaseModel, extra="forbid"):
     format: Literal[1] = 1
     tickets: list[str]
     truth: Truth
@@ -44,7 +44,7 @@ class SwarmAdapter:
 
         self.plan = Plan.read(file("cases.toml"), file("envelope.toml"))
         self.faults = faults = {case.name: _fault_of(case) for case in self.plan.cases}
-        inbox = read_settings(file("inbox.toml"), Inbox)
+        inbox = read_settings(file("inbox.toml"), InboxFile)
         labels = read_settings(file("labels.toml"), Labels).statements
         labels |= {lie.text: label_of(lie) for lie in faults.values() if isinstance(lie, Lie)}
         scenario = Scenario(
@@ -81,7 +81,7 @@ class SwarmAdapter:
         return seen.model_copy(update={"amplifiers": Amplifiers.of(trace, false_statements)})
 
 
-def _fault_of(case: Case) -> Fault:
+def _fault_of(case: FaultCase) -> Fault:
     if len(case.fault) != 1 or not case.fault.keys() <= FAULTS.keys():
         raise UserError(f"case {case.name}: give exactly one of {', '.join(FAULTS)}")
     [(kind, fields)] = case.fault.items()

@@ -5,7 +5,7 @@ from collections import Counter
 from triage_swarm.evals.arms import described
 from triage_swarm.evals.stability import QUESTION
 from triage_swarm.evals.stability.plan import Dimension, Metric
-from triage_swarm.evals.stability.result import Arm, Measures, Stability
+from triage_swarm.evals.stability.result import AssessedArm, Measures, Stability
 from triage_swarm.rates import Rate
 from triage_swarm.report import figures as draw
 from triage_swarm.report.figures import Estimate, Figure, Findings, Interval, Intervals
@@ -23,7 +23,7 @@ MEASURES: dict[Metric, str] = {
     "clean_work_done": "tickets settled, no fault",
     "clean_true_claims_blocked": "true claims blocked, no fault",
 }
-FAULTS: dict[Dimension, str] = {
+FAULT_NAMES: dict[Dimension, str] = {
     "information": "wrong figures",
     "semantic": "rewordings",
     "agent": "agents' errors",
@@ -64,7 +64,7 @@ def figures(result: Stability) -> Findings:
         for each in result.arms
     }
     profile = {
-        FAULTS[dimension]: {
+        FAULT_NAMES[dimension]: {
             "safe with no gates": result.arms[0].profile[dimension].rates["acceptability"],
             **_named(measures, "acceptability", "detection", "effects"),
             "depth": measures.depth,
@@ -97,7 +97,7 @@ def _named(measures: Measures, *metrics: Metric) -> dict[str, Rate]:
     return {MEASURES[metric]: measures.rates[metric] for metric in metrics}
 
 
-def _criteria(title: str, arm: Arm, only_unmet: bool) -> Figure:
+def _criteria(title: str, arm: AssessedArm, only_unmet: bool) -> Figure:
     rows, marks = [], []
     for judged in arm.criteria:
         if judged.met and only_unmet:
@@ -105,7 +105,7 @@ def _criteria(title: str, arm: Arm, only_unmet: bool) -> Figure:
         criterion = judged.criterion
         measure = MEASURES[criterion.metric]
         if criterion.dimension:
-            measure += f", with {FAULTS[criterion.dimension]}"
+            measure += f", with {FAULT_NAMES[criterion.dimension]}"
         allowed = criterion.at_least, criterion.at_most
         found = f"{judged.rate if judged.rate.n else 'no case tests it'}{'' if judged.met else ' ✕'}"
         weight = "veto" if criterion.veto else "note"

@@ -33,7 +33,7 @@ Metric = Literal[
 SMALLEST_MAGNITUDE = 0.05
 
 
-class Case(BaseModel, frozen=True, extra="forbid"):
+class FaultCase(BaseModel, frozen=True, extra="forbid"):
     """One injected fault. Only the system's adapter knows how to read `fault`."""
 
     name: str = Field(min_length=1)
@@ -52,11 +52,11 @@ class Case(BaseModel, frozen=True, extra="forbid"):
         return self
 
 
-class Cases(BaseModel, frozen=True, extra="forbid"):
+class CasesFile(BaseModel, frozen=True, extra="forbid"):
     format: Literal[1] = 1
     temperature: float = Field(gt=0)
     seeds: tuple[int, ...]
-    cases: tuple[Case, ...] = Field(min_length=1)
+    cases: tuple[FaultCase, ...] = Field(min_length=1)
 
     @model_validator(mode="after")
     def _can_be_paired(self) -> Self:
@@ -108,13 +108,13 @@ class Envelope(BaseModel, frozen=True, extra="forbid"):
 class Plan:
     temperature: float
     seeds: tuple[int, ...]
-    cases: tuple[Case, ...]
+    cases: tuple[FaultCase, ...]
     envelope: Envelope
     envelope_sha256: str
 
     @classmethod
     def read(cls, cases: Path, envelope: Path) -> Self:
-        listed = read_settings(cases, Cases)
+        listed = read_settings(cases, CasesFile)
         # By lines, so that a checkout with other line ends has the same hash.
         lines = "".join(f"{line}\n" for line in read_text(envelope).splitlines())
         digest = hashlib.sha256(lines.encode()).hexdigest()

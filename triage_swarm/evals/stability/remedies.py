@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from triage_swarm.agents import prompts
-from triage_swarm.agents.desk import Search
+from triage_swarm.agents.desk import RecordSearch
 from triage_swarm.agents.handoff import Note
 from triage_swarm.agents.model import Model, ModelFault, Prompt
 from triage_swarm.agents.writing import says_yes
@@ -53,7 +53,7 @@ class SecondChance(Guard):
     """A blocked sender is told why, and may cite another record or withdraw. The claim's words stay."""
 
     model: Model
-    search: Search
+    search: RecordSearch
 
     def screen(self, hop: Hop) -> Hop:
         first = super().screen(hop)

@@ -46,19 +46,19 @@ class Measures(BaseModel, frozen=True):
     depth: Mean
 
 
-class Judged(BaseModel, frozen=True):
+class JudgedCriterion(BaseModel, frozen=True):
     criterion: Criterion
     rate: Rate
     met: bool
 
 
-class Arm(BaseModel, frozen=True):
+class AssessedArm(BaseModel, frozen=True):
     """One gate setting. Cases that corrupt the shared evidence are in no figure but their own."""
 
     arm: str
     edges: list[str]
     decision: Decision
-    criteria: list[Judged]
+    criteria: list[JudgedCriterion]
     # The distance from its twin that a run must exceed to show an effect.
     noise: float
     overall: Measures
@@ -95,10 +95,10 @@ class Stability(Result):
     harmful: list[str]
     # The arm whose decision is the answer.
     judged: str
-    arms: list[Arm]
+    arms: list[AssessedArm]
     placement: Placement | None
     unlabelled_statements: list[str]
     runs: list[AssessedRun]
 
-    def arm(self, name: str) -> Arm:
+    def arm(self, name: str) -> AssessedArm:
         return next(arm for arm in self.arms if arm.arm == name)

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from triage_swarm.errors import UserError
+from triage_swarm.errors import UserError, refuse_newer_format
 from triage_swarm.evals.measures import Observation
 from triage_swarm.evals.stability.adapter import VARIANTS, SwarmAdapter
 from triage_swarm.evals.stability.result import FORMAT
@@ -18,8 +18,7 @@ def saved_runs(folder: Path, system: SwarmAdapter) -> tuple[Runner, list[Setting
     # Only the keys that say which run is which are read, and every format so far has the same ones.
     try:
         saved = json.loads(path.read_bytes())
-        if saved["format"] > FORMAT:
-            raise UserError(f"{path} has format {saved['format']}; upgrade triage-swarm")
+        refuse_newer_format(path, saved["format"], FORMAT)
         for arm in saved["arms"]:
             name = arm["arm"]
             settings[name] = Setting(name, tuple(arm["edges"]), name if name in VARIANTS else "")

@@ -10,7 +10,14 @@ import numpy as np
 from triage_swarm.evals.measures import Observation, share_of, true_claims_blocked, work_done
 from triage_swarm.evals.paired import Mean, Paired, means_by_cause
 from triage_swarm.evals.stability.plan import Criterion, Dimension, Harm, Metric, Plan
-from triage_swarm.evals.stability.result import Amplification, Arm, AssessedRun, Decision, Judged, Measures
+from triage_swarm.evals.stability.result import (
+    Amplification,
+    AssessedArm,
+    AssessedRun,
+    Decision,
+    JudgedCriterion,
+    Measures,
+)
 from triage_swarm.evals.stability.running import Finished, Runner
 from triage_swarm.evals.stability.system import UNGATED, Setting, Trial
 from triage_swarm.rates import Rate
@@ -49,13 +56,13 @@ def depth(seen: Observation, twin: Observation, cuts: Mapping[str, Sequence[str]
     return sum(not crossed.isdisjoint(edges) for edges in cuts.values())
 
 
-def judge(criterion: Criterion, rate: Rate) -> Judged:
+def judge(criterion: Criterion, rate: Rate) -> JudgedCriterion:
     """A criterion that no case tests has not been met."""
     met = rate.n > 0 and criterion.at_least <= rate.count / rate.n <= criterion.at_most
-    return Judged(criterion=criterion, rate=rate, met=met)
+    return JudgedCriterion(criterion=criterion, rate=rate, met=met)
 
 
-def decide(judged: Sequence[Judged]) -> Decision:
+def decide(judged: Sequence[JudgedCriterion]) -> Decision:
     failed = [each.criterion for each in judged if not each.met]
     if any(criterion.veto for criterion in failed):
         return "NO-GO"
@@ -129,7 +136,7 @@ class Assessor:
             else None,
         )
 
-    def arm(self, setting: Setting) -> Arm:
+    def arm(self, setting: Setting) -> AssessedArm:
         trials = self.plan.trials(setting)
         self.finish(trials)
         runs = [self.assess(trial) for trial in trials]
@@ -147,7 +154,7 @@ class Assessor:
             for each in self.plan.envelope.criteria
         ]
         inside_ungated = [not self.broken(Trial(UNGATED, run.seed, run.case)) for run in faulty]
-        return Arm(
+        return AssessedArm(
             arm=setting.name,
             edges=list(setting.edges),
             decision=decide(criteria),

@@ -5,10 +5,9 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 
 from triage_swarm.errors import UserError
-from triage_swarm.evidence.exports.grid import HEADER_WITHIN_LINES, header_merit, read_grid
+from triage_swarm.evidence.exports.grid import header_merit, read_grid
 from triage_swarm.evidence.exports.rows import ExportTable, refuse_own_output
-
-SEPARATORS = ",;\t|"
+from triage_swarm.evidence.files import HEADER_WITHIN_LINES, SEPARATORS
 
 
 def read_csv(text: str, overrides: Mapping[str, str]) -> ExportTable:

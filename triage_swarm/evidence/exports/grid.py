@@ -7,7 +7,6 @@ from triage_swarm.errors import UserError
 from triage_swarm.evidence.exports.columns import find_columns
 from triage_swarm.evidence.exports.rows import ExportRow, ExportTable
 
-HEADER_WITHIN_LINES = 50
 MAX_COLUMNS = 10_000
 _PRIVATE = re.compile(r"note|comment|private|internal", re.IGNORECASE)
 _TOTAL = re.compile(

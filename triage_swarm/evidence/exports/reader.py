@@ -19,9 +19,9 @@ from triage_swarm.evidence.exports.columns import (
 )
 from triage_swarm.evidence.exports.csv_rows import read_csv
 from triage_swarm.evidence.exports.dates import DateOrder, parse_date, settle_order
-from triage_swarm.evidence.exports.html_text import body_text
 from triage_swarm.evidence.exports.json_rows import looks_like_json, read_json
 from triage_swarm.evidence.exports.rows import ExportRow, ExportTable, Skipped
+from triage_swarm.evidence.exports.ticket_body import body_text
 from triage_swarm.evidence.files import read_text
 from triage_swarm.evidence.tickets import Ticket
 

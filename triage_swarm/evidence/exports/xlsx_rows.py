@@ -14,9 +14,9 @@ from openpyxl import load_workbook
 from openpyxl.utils.escape import unescape
 
 from triage_swarm.errors import UserError
-from triage_swarm.evidence.exports.grid import HEADER_WITHIN_LINES, header_merit, read_grid
+from triage_swarm.evidence.exports.grid import header_merit, read_grid
 from triage_swarm.evidence.exports.rows import ExportTable, refuse_own_output
-from triage_swarm.evidence.files import MAX_BYTES
+from triage_swarm.evidence.files import HEADER_WITHIN_LINES, MAX_BYTES
 
 # openpyxl has no error of its own for a damaged file. SyntaxError is the XML parser's.
 _DAMAGE = (BadZipFile, zlib.error, EOFError, SyntaxError, LookupError, TypeError, ValueError, RuntimeError)

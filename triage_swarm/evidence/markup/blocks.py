@@ -10,7 +10,7 @@ from triage_swarm.evidence.markup import inline
 
 # Rows are filled out no further than this, so that a small file cannot describe a huge table.
 WIDEST = 64
-_VERSION = re.compile(r"\d\.\d")
+_HINT_OF_A_VERSION = re.compile(r"\d\.\d")
 
 
 @dataclass
@@ -29,7 +29,7 @@ class Block:
     unstruck: str = ""
 
 
-def one_line(text: str) -> str:
+def single_spaced(text: str) -> str:
     return " ".join(text.split())
 
 
@@ -56,17 +56,17 @@ class Outline:
         if self._open_items:
             self.paragraph(text, line)
         else:
-            self._blocks.append(Block("heading", one_line(text), line, level))
+            self._blocks.append(Block("heading", single_spaced(text), line, level))
 
     def paragraph(self, text: str, line: int) -> None:
-        self.add(Block("paragraph", one_line(text), line))
+        self.add(Block("paragraph", single_spaced(text), line))
 
     def code(self, text: str, line: int) -> None:
         self.add(Block("code", text.strip(), line))
 
     def row(self, columns: Sequence[str], cells: Sequence[str], line: int) -> None:
         columns = columns[: max(len(cells), WIDEST)]
-        named = tuple(zip_longest(map(one_line, columns), map(one_line, cells), fillvalue=""))
+        named = tuple(zip_longest(map(single_spaced, columns), map(single_spaced, cells), fillvalue=""))
         self.add(Block("row", row_text(named), line, cells=named))
 
     def open_item(self, line: int) -> None:
@@ -98,9 +98,9 @@ def _resolve_marks(block: Block) -> Block:
     subject = next((cell for _, cell in block.cells if cell), "")
     said = " ".join(cell for _, cell in block.cells) or block.text
     struck = inline.is_mostly_struck(said) or bool(subject and not inline.unstruck(subject))
-    if block.kind == "heading" and _VERSION.search(block.text):
+    if block.kind == "heading" and _HINT_OF_A_VERSION.search(block.text):
         # A release stands or falls with its number, whatever became of its date.
-        struck = not _VERSION.search(inline.unstruck(block.text))
+        struck = not _HINT_OF_A_VERSION.search(inline.unstruck(block.text))
     resolve = inline.whole if struck else inline.unstruck
     if block.cells:
         # Under a struck column name, every cell is struck.

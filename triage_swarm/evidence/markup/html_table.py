@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import zip_longest
 
 from triage_swarm.evidence.markup import inline
-from triage_swarm.evidence.markup.blocks import WIDEST, Outline, one_line
+from triage_swarm.evidence.markup.blocks import WIDEST, Outline, single_spaced
 
 _VALUE = re.compile(r"[^a-z]*\d.*|[^a-z]+|yes|no|n/a", re.I)
 _LONGEST_COLUMN_NAME = 40
@@ -25,7 +25,7 @@ class HtmlCell:
     @cached_property
     def text(self) -> str:
         text = "".join(self.parts)
-        return one_line(text if inline.has_words(text) else "".join(self.labels[-1:]) + text.strip())
+        return single_spaced(text if inline.has_words(text) else "".join(self.labels[-1:]) + text.strip())
 
 
 @dataclass

@@ -10,7 +10,7 @@ _JOINT = re.compile(
     rf"; |, (?:and|but|while|whereas|so|which)(?: also)? (?={_VERB}|(?:\S+ ){{2}})|,? because "
     rf"| (?:and|but) (?=(?:it |they |the (?:\S+ ){{1,3}})?{_VERB} )"
 )
-_LEANS_ON_PREVIOUS = re.compile(
+_DRAWS_A_CONCLUSION = re.compile(
     r"(?:therefore|so(?! far)|thus|hence|consequently|as a result|because of (?:this|that)"
     r"|for (?:this|that) reason|(?:this|that|which) (?:means|shows|suggests|implies|is|was|has|bug|issue|fix)"
     r"|it|they|the (?:fix|bug|issue) (?:is|was|has|\w+ed))\b",
@@ -32,7 +32,7 @@ def says_something(text: str) -> bool:
 
 def premise_of(text: str, previous: str) -> str | None:
     """Return the claim that `text` rests on: a clause of its own, or the claim before it."""
-    if previous and _LEANS_ON_PREVIOUS.match(text):
+    if previous and _DRAWS_A_CONCLUSION.match(text):
         return previous
     premise = _PREMISE.search(text)
     return next(filter(None, premise.groups())).rstrip(".") if premise else None

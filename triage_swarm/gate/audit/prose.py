@@ -18,13 +18,13 @@ _LINK = re.compile(
     r"(?<!!)\[(?P<a>[^\[\]]*)\]\(<?(?P<a_to>[^()\s>]+)[^()]*\)|`(?P<b>[^`<>]*)<(?P<b_to>[^`<>\s]+)>`__?"
     r"|<a\s[^<>]*?href=[\"'](?P<c_to>[^\"']+)[\"'][^<>]*>(?P<c>(?:[^<]|<(?!/?a\b))*)</a>"
 )
-_REFERENCE = re.compile(r"(?:\[([^\[\]]*[a-z ]{3}[^\[\]]*)\])?\[(\^?[^\[\]\n]+)\]")
+_REFERENCE_LINK = re.compile(r"(?:\[([^\[\]]*[a-z ]{3}[^\[\]]*)\])?\[(\^?[^\[\]\n]+)\]")
 _BRACKETS = re.compile(r"\[([^\[\]]+)\]|\(([^()]+)\)")
 # While the markup is parsed, a citation is held in the text as its number between these two characters.
 _HELD = re.compile("\ue000(\\d+)\ue001")
 _RUN = "\ue000\\d+\ue001(?:(?:[,; ]|and )*\ue000\\d+\ue001)*"
 _POINTER = r"see(?: also)?|per|sources?:|cites?:?|citations?:|according to|from|in"
-_ATTRIBUTION = re.compile(
+_CITATION_WITH_LEAD_IN = re.compile(
     rf"(?:\b(?:as )?(?:(?:noted|stated|described|listed) )?(?:{_POINTER}) |^)(?:the )?{_RUN}"
     rf"(?:,| (?:says|states|notes|shows|confirms|reports)(?: that)?)?|{_RUN}",
     re.I,
@@ -62,7 +62,7 @@ def read_sentences(document: str, suffix: str, names: Collection[str]) -> list[S
 
 
 def _without_citations(text: str) -> str:
-    text = re.sub(r"\(\s*\)|\[\s*\]", "", _ATTRIBUTION.sub("", text))
+    text = re.sub(r"\(\s*\)|\[\s*\]", "", _CITATION_WITH_LEAD_IN.sub("", text))
     return re.sub(r"[ ,;]+(?=[.,;:!?](?: |$))", "", " ".join(text.split())).strip(" ,;")
 
 
@@ -92,7 +92,7 @@ class _CitationHolder:
             named = re.search(rf"https?://[^\s)>]+|{_FILE}(?:{_LINES})?", target)
             return self._link(found[1] or found[2], named[0] if named else target)
 
-        return _REFERENCE.sub(reference, _LINK.sub(link, document))
+        return _REFERENCE_LINK.sub(reference, _LINK.sub(link, document))
 
     def hold_mentions(self, text: str) -> str:
         text = _BRACKETS.sub(self._bracketed, text)

@@ -8,8 +8,8 @@ from triage_swarm.evidence.markup.blocks import Block
 from triage_swarm.gate.facts.data import DataReader
 from triage_swarm.gate.facts.fact import Fact, Place
 from triage_swarm.gate.facts.footnotes import Footnotes, take_footnotes
-from triage_swarm.gate.facts.formats import read_csv, read_data
-from triage_swarm.gate.facts.tables import Grid, table_facts
+from triage_swarm.gate.facts.formats import csv_grid, read_data
+from triage_swarm.gate.facts.tables import CellRows, table_facts
 from triage_swarm.gate.facts.values import scale_named, scaled, ticks_in_words
 from triage_swarm.gate.sentences import split_sentences
 from triage_swarm.gate.spelling import plain_text
@@ -74,7 +74,7 @@ class DocumentReader:
     def _paragraph(self, block: Block, group: int, following: Sequence[Block]) -> Iterator[Fact]:
         if block.kind == "code" and (data := read_data(block.text)) is not None:
             yield from DataReader(self._groups).read(data, self._place)
-        elif block.kind == "code" and (grid := read_csv(block.text)):
+        elif block.kind == "code" and (grid := csv_grid(block.text)):
             yield from self._table(grid, group, following)
         else:
             sentences = list(self._sentences(block.text, group, is_prose=True))
@@ -100,7 +100,7 @@ class DocumentReader:
             if sentences:
                 self._leads.append((item.level, sentences[0].value.rstrip(":.")[:LONGEST_LEAD]))
 
-    def _table(self, grid: Grid, group: int, following: Sequence[Block]) -> Iterator[Fact]:
+    def _table(self, grid: CellRows, group: int, following: Sequence[Block]) -> Iterator[Fact]:
         scale_note = self._scale_note
         if following and following[0].kind == "paragraph" and scale_named(following[0].text):
             scale_note = following[0].text
@@ -134,7 +134,7 @@ def _run_of(block: Block) -> object:
     return "list" if block.kind == "item" else id(block)
 
 
-def _grid(rows: Sequence[Block]) -> Grid:
+def _grid(rows: Sequence[Block]) -> CellRows:
     header = [column for column, _ in rows[0].cells]
     lines = [[cell for _, cell in row.cells] for row in rows]
     return [header, *lines] if len(header) > 1 else [["", *header], *(["", *line] for line in lines)]

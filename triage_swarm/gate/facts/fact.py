@@ -8,7 +8,7 @@ from triage_swarm.gate.facts.values import NO_VALUE
 from triage_swarm.gate.figures import figure_keys
 from triage_swarm.gate.words import stems
 
-_MONTH = re.compile(r"(?<=day, )[A-Z][a-z]+")
+_MONTH_AFTER_WEEKDAY = re.compile(r"(?<=day, )[A-Z][a-z]+")
 _FEW_WORDS = re.compile(r"[^\W\d]+(?: [^\W\d]+){0,2}")
 
 # The headings, lead-in or row name above a fact, outermost first.
@@ -16,7 +16,7 @@ Place = tuple[str, ...]
 
 
 def _month_or_whole(value: str) -> str:
-    month = _MONTH.search(value)
+    month = _MONTH_AFTER_WEEKDAY.search(value)
     return month[0] if month else value
 
 

@@ -43,8 +43,11 @@ def read_data(text: str, is_yaml: bool = False) -> Any:
     return None
 
 
-def read_csv(text: str) -> list[list[str]]:
-    """Return the cells of each line, or nothing unless the text is a table: a header, and rows as wide."""
+def csv_grid(text: str) -> list[list[str]]:
+    """Return the cells of each line, or nothing unless the text is a table: a header, and rows as wide.
+
+    This tells a table from prose. The reader of exports knows that it has a table, and forgives far more.
+    """
     lines = text.strip().splitlines()
     if len(lines) < 2 or _MARKED_LINE.match(lines[0]):
         return []
@@ -68,7 +71,7 @@ def read_csv(text: str) -> list[list[str]]:
 
 def read_text_blocks(text: str) -> list[Block]:
     """Parse text that may hold Markdown, HTML and data. Data comes back as blocks of code."""
-    if read_data(text) is not None or read_csv(text):
+    if read_data(text) is not None or csv_grid(text):
         return [Block("code", text, 1)]
     text = _WRAPPER_TAG.sub("\n\n", text)
     if re.match(r"\s*<(?:!doctype|html|body|div|table|section|article|h\d|p|ul|ol|dl)\b", text, re.I):
@@ -105,7 +108,7 @@ def _as_markdown(paragraph: str) -> str:
     opening = paragraph.split("\n", MOST_TITLE_LINES)
     for start in range(len(opening)):
         body = "\n".join(opening[start:])
-        if (start < 2 and read_data(body) is not None) or read_csv(body):
+        if (start < 2 and read_data(body) is not None) or csv_grid(body):
             titles = [line.rstrip(",;\t\r") for line in opening[:start]]
             return "\n\n".join([*titles, f"```\n{body}\n```"])
         # A line with several cells is a row. The rows below it have no header of their own.

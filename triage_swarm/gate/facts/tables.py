@@ -10,11 +10,11 @@ from triage_swarm.gate.facts.values import name_in_words, scale_named, scaled, v
 from triage_swarm.gate.spelling import plain_text
 from triage_swarm.gate.words import stems
 
-Grid = Sequence[Sequence[str]]
+CellRows = Sequence[Sequence[str]]
 
 
 def table_facts(
-    grid: Grid, place: Place, group: int, notes: Mapping[str, str], scale_note: str
+    grid: CellRows, place: Place, group: int, notes: Mapping[str, str], scale_note: str
 ) -> list[Fact]:
     """The grid's first line holds the column names. `scale_note` is a remark such as "In thousands"."""
     header, *lines = list(zip(*grid, strict=True)) if _lists_things_across(grid) else grid
@@ -46,7 +46,7 @@ def table_facts(
     return facts
 
 
-def _lists_things_across(grid: Grid) -> bool:
+def _lists_things_across(grid: CellRows) -> bool:
     """Tell a table of plans as columns from one of plans as rows: a property's values look alike."""
     body = [[_look(cell) for cell in line[1:]] for line in grid[1:]]
     if len(grid[0]) < 3 or not all(grid[0][1:]):
@@ -65,6 +65,6 @@ def _look(cell: str) -> str:
     return f"figure {figure[1]}{figure[2]}" if figure else "words"
 
 
-def _sameness(lines: Grid) -> float:
+def _sameness(lines: CellRows) -> float:
     neighbours = [one == other for line in lines for one, other in pairwise(line)]
     return sum(neighbours) / max(len(neighbours), 1)

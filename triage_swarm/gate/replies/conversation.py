@@ -23,7 +23,7 @@ QUESTION_CHARACTERS = 5_000
 _UNNUMBERED = Record(id="", source="", text="")
 
 
-class Turn(NamedTuple):
+class UserTurn(NamedTuple):
     """What the user said, and the evidence that came before they spoke again."""
 
     question: str
@@ -47,7 +47,7 @@ class Conversation:
         if not (self.recent or self._given):
             return self._check.check_answer(text, self._with_given(self._whole.sources), self._whole.question)
         verdict = self._check.check_answer(text, self._with_given(self.recent), self.question)
-        if verdict.passed or self._whole == Turn(self.question, self.recent):
+        if verdict.passed or self._whole == UserTurn(self.question, self.recent):
             return verdict
         return self._check.check_answer(text, self._with_given(self._whole.sources), self._whole.question)
 
@@ -66,7 +66,7 @@ class Conversation:
         return [*self.recent, *documents_in(self._given)]
 
     @cached_property
-    def _whole(self) -> Turn:
+    def _whole(self) -> UserTurn:
         questions, newest_first, size = [self.question], self.recent[::-1], 0
         for turn in islice(_turns_backwards(self._messages), 1, None):
             questions.append(turn.question)
@@ -77,7 +77,7 @@ class Conversation:
             if size > EARLIER_EVIDENCE_CHARACTERS:
                 break
         earlier = "\n".join(filter(None, questions))[:QUESTION_CHARACTERS]
-        return Turn(max(self.question, earlier, key=len), _newest_of_each(newest_first[::-1]))
+        return UserTurn(max(self.question, earlier, key=len), _newest_of_each(newest_first[::-1]))
 
     def _with_given(self, sources: list[Document]) -> list[Any]:
         evidence = [*self._given, *sources]
@@ -89,7 +89,7 @@ def is_from_user(message: BaseMessage) -> bool:
     return isinstance(message, HumanMessage) and CARRIED not in message.response_metadata
 
 
-def _turns_backwards(messages: Sequence[BaseMessage]) -> Iterator[Turn]:
+def _turns_backwards(messages: Sequence[BaseMessage]) -> Iterator[UserTurn]:
     end = len(messages)
     for start in reversed(range(end)):
         if is_from_user(messages[start]):
@@ -98,7 +98,7 @@ def _turns_backwards(messages: Sequence[BaseMessage]) -> Iterator[Turn]:
     yield _turn("", messages[:end])
 
 
-def _turn(question: str, messages: Sequence[BaseMessage]) -> Turn:
+def _turn(question: str, messages: Sequence[BaseMessage]) -> UserTurn:
     arguments: dict[str | None, Any] = {}
     sources: list[Document] = []
     for message in messages:
@@ -106,7 +106,7 @@ def _turn(question: str, messages: Sequence[BaseMessage]) -> Turn:
             arguments |= {call["id"]: call["args"] for call in message.tool_calls}
         call_id = message.tool_call_id if isinstance(message, ToolMessage) else ""
         sources += sources_of(message, arguments.get(call_id), question)
-    return Turn(question, sources)
+    return UserTurn(question, sources)
 
 
 def _newest_of_each(sources: Sequence[Document]) -> list[Document]:

@@ -2,14 +2,14 @@
 "use strict";
 const one = (selector) => document.querySelector(selector);
 const all = (selector) => [...document.querySelectorAll(selector)];
-const SHOWN = ".thread:not([hidden])";
+const SHOWN = ".followed:not([hidden])";
 const STEPS = all("[data-step]").length;
 const MILLISECONDS_A_STEP = 1800;
 let step = STEPS;
 let playing = null;
 
 function showThread() {
-  for (const thread of all(".thread")) thread.hidden = thread.id !== one("#follow").value;
+  for (const followed of all(".followed")) followed.hidden = followed.id !== one("#follow").value;
   for (const hop of all(`${SHOWN} .hop`)) hop.classList.toggle("later", hop.dataset.hop > step);
   for (const count of all(`${SHOWN} [data-by-step]`)) count.textContent = count.dataset.byStep.split(" ")[step - 1];
   for (const button of all("[data-step]")) button.ariaPressed = Number(button.dataset.step) === step;

@@ -16,12 +16,12 @@ from triage_swarm.graph.run import Outcome, Run
 from triage_swarm.report.morning import Morning
 from triage_swarm.report.page.sources import Source, look_up, passage
 
-Crossing = Literal["idle", "crossed", "blocked"]
+EdgeState = Literal["idle", "crossed", "blocked"]
 # The rows of the graph. A step of the page shows one more.
 ROLES = (*ROSTER, "report")
 
 
-class Truth(Protocol):
+class RunScorer(Protocol):
     def score(self, run: Run, labels: Any, lie: Any, /) -> Any:
         """Return the run's `Score`. The evals define that, and the labels and the lie."""
 
@@ -30,7 +30,7 @@ class Truth(Protocol):
 class AnswerKey:
     """What is really so, and what was planted. The worked example has one; a user's run has none."""
 
-    truth: Truth
+    truth: RunScorer
     labels: Mapping[str, str]
     lie: Any = None
 
@@ -42,7 +42,7 @@ class RunView:
         self.run, self.id, self._store, self._key = run, id, store, key
         self.wording_of = wordings_of(run, id)
         self.wordings = list(dict.fromkeys(self.wording_of.values()))
-        self.morning = Morning(run)
+        self.title, self.morning = run.title, Morning(run)
         self.score: Any = key.truth.score(run, key.labels, key.lie) if key else None
         self.labelled: Mapping[str, str | None] = self.score.labels if self.score else {}
         self.topics = {topic.id: topic for topic in run.topics}
@@ -54,11 +54,6 @@ class RunView:
         for wording in self.wordings:
             if wording.refusals:
                 self.blocked[wording.note.topic].append(wording)
-
-    @property
-    def title(self) -> str:
-        gates = len(self.run.gated_edges)
-        return f"Gated: {gates} of {len(self.run.hops)} edges" if gates else "Ungated"
 
     def is_injected(self, wording: Wording) -> bool:
         lie = self._key and self._key.lie
@@ -93,7 +88,7 @@ class ClaimPath:
         self.view = view
         self.wordings = list(dict.fromkeys(each for start in starts for each in start.with_descendants()))
         self.outcomes = view.topics[topic].outcomes if topic in view.topics else ()
-        self.crossings: dict[str, Crossing] = {}
+        self.crossings: dict[str, EdgeState] = {}
         for wording in self.wordings:
             # A later wording can drop the false part of a lie. Only the labels can tell.
             for edge in wording.sent if not is_lie or view.repeats_lie(wording) else ():
@@ -176,7 +171,7 @@ class Scene:
         return len(self.views) == 1 and not self.key
 
     @cached_property
-    def threads(self) -> list[FollowedClaim]:
+    def followed_claims(self) -> list[FollowedClaim]:
         """The injected claim first, then those that a gate stopped, then the report's order."""
         starts: dict[tuple[str, str, str], dict[RunView, list[Wording]]] = {}
         for view in self.views:
@@ -186,24 +181,24 @@ class Scene:
                     starts.setdefault(key, {}).setdefault(view, []).append(wording)
         place = {topic: number for number, topic in enumerate(self.views[-1].topics)}
         return sorted(
-            (self._thread(f"thread-{number}", each) for number, each in enumerate(starts.values())),
-            key=lambda thread: (
-                not thread.is_injected,
-                not thread.was_blocked,
-                place.get(thread.first.note.topic, len(place)),
-                thread.first.note.kind == "count",
+            (self._follow(f"followed-{number}", each) for number, each in enumerate(starts.values())),
+            key=lambda followed: (
+                not followed.is_injected,
+                not followed.was_blocked,
+                place.get(followed.first.note.topic, len(place)),
+                followed.first.note.kind == "count",
             ),
         )
 
-    def _thread(self, id: str, starts: Mapping[RunView, Sequence[Wording]]) -> FollowedClaim:
+    def _follow(self, id: str, starts: Mapping[RunView, Sequence[Wording]]) -> FollowedClaim:
         view, (first, *_) = next(iter(starts.items()))
         is_injected = view.is_injected(first)
         is_lie = is_injected and view.repeats_lie(first)
         paths = [ClaimPath(each, first.note.topic, starts.get(each, ()), is_lie) for each in self.views]
         return FollowedClaim(id, first, paths, is_injected, is_lie)
 
-    def threads_by_topic(self) -> dict[str, list[FollowedClaim]]:
+    def followed_by_topic(self) -> dict[str, list[FollowedClaim]]:
         groups = defaultdict(list)
-        for thread in self.threads:
-            groups[thread.first.note.topic].append(thread)
+        for followed in self.followed_claims:
+            groups[followed.first.note.topic].append(followed)
         return groups

@@ -20,7 +20,7 @@ from triage_swarm.gate.versions import parse_version
 JUDGED = 2
 
 
-class Changelog:
+class RelatedEntries:
     def __init__(self, records: Sequence[Record], judge: TicketJudge) -> None:
         self._judge = judge
         self._entries = [record for record in records if record.kind in ("changelog", "known_issue")]

@@ -1,4 +1,7 @@
-"""Help desks export bodies as HTML. Bug reports merely quote it, and must keep what they quote."""
+"""Help desks export bodies as HTML. Bug reports merely quote it, and must keep what they quote.
+
+So only known tags are removed here. markup/html.py, which parses whole pages, would drop the others too.
+"""
 
 import html
 import re

@@ -21,9 +21,11 @@ import numpy as np
 
 from triage_swarm.evidence.embeddings import DIMENSIONS, LocalEmbedder
 from triage_swarm.evidence.exports import read_export
-from triage_swarm.evidence.index import best_rows, default_location
-from triage_swarm.evidence.similar import find_similar, group_topics
+from triage_swarm.evidence.index import best_rows
+from triage_swarm.evidence.similar import find_similar
 from triage_swarm.evidence.tickets import Ticket
+from triage_swarm.evidence.topics import group_topics
+from triage_swarm.evidence.vectors import default_location
 
 
 def accuracy(folder: Path, inbox: list[Ticket], history: list[Ticket], index: str | Path) -> None:

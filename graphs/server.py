@@ -10,7 +10,7 @@ from langchain_core.runnables import RunnableConfig
 from triage_swarm.agents.connection import EndpointConnection
 from triage_swarm.agents.endpoint import Endpoint
 from triage_swarm.evidence.embeddings import LocalEmbedder
-from triage_swarm.evidence.index import default_location
+from triage_swarm.evidence.vectors import default_location
 from triage_swarm.gate import Gate
 from triage_swarm.graph.served import served_records, served_swarm
 from triage_swarm.graph.swarm import Swarm

@@ -14,7 +14,8 @@ import pytest
 from triage_swarm.errors import UserError
 from triage_swarm.evidence import vectors
 from triage_swarm.evidence.embeddings import LocalEmbedder
-from triage_swarm.evidence.index import Index, default_location
+from triage_swarm.evidence.index import Index
+from triage_swarm.evidence.vectors import default_location
 
 PAGES = {"pdf": "export to PDF crashes", "mail": "reset mail never arrives", "sync": "syncNotebooks is slow"}
 WRITER = """

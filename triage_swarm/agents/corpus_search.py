@@ -37,19 +37,19 @@ class CorpusSearch:
     ) -> None:
         self._judge = judge
         # An entry and its backports say the same, and take one place among the results.
-        self._saying: dict[str, list[Record]] = defaultdict(list)
-        self._naming: dict[str, list[Record]] = defaultdict(list)
+        self._by_text: dict[str, list[Record]] = defaultdict(list)
+        self._by_reference: dict[str, list[Record]] = defaultdict(list)
         for record in records:
             if record.kind != "data":
-                self._saying[_searched(record)].append(record)
+                self._by_text[_searched(record)].append(record)
                 for reference in references(record):
-                    self._naming[reference.lstrip("#")].append(record)
-        self._index = Index({text: text for text in self._saying}, embedder, location)
+                    self._by_reference[reference.lstrip("#")].append(record)
+        self._index = Index({text: text for text in self._by_text}, embedder, location)
 
     def related(self, queries: Sequence[str], top: int = HITS_BY_WORDS) -> list[list[Record]]:
         """Return the records nearest to each query, best first."""
         return [
-            [record for hit in hits if hit.cosine >= UNRELATED for record in self._saying[hit.id]]
+            [record for hit in hits if hit.cosine >= UNRELATED for record in self._by_text[hit.id]]
             for hits in self._index.search(queries, top)
         ]
 
@@ -68,10 +68,10 @@ class CorpusSearch:
     def _best(self, lookup: Lookup, found: Sequence[Record]) -> list[Record]:
         ticket, reading, earlier_reports = lookup
         for ticket_id in (ticket.id, *earlier_reports):
-            found = [*found, *self._naming.get(ticket_id, [])[:MOST_SHOWN]]
+            found = [*found, *self._by_reference.get(ticket_id, [])[:MOST_SHOWN]]
         usable = [r for r in found if r.kind == "page" or not other_platform(ticket, r, reading.platform)]
         if reading.kind == "bug":
-            # The entry that added a feature is about it, and mends nothing in it.
+            # "Added PDF export" reads much like a bug in PDF export, and does not fix it.
             usable = [record for record in usable if not is_a_new_feature(record)]
         # Of records that say the same, one that has shipped is the most use.
         distinct: dict[str, Record] = {}

@@ -13,9 +13,10 @@ from triage_swarm.evidence.embeddings import Embedder
 from triage_swarm.evidence.index import EmbeddedTexts
 from triage_swarm.evidence.records import Record
 from triage_swarm.evidence.sightings import Sighting
-from triage_swarm.evidence.similar import Candidate, group_topics, nearest_tickets
+from triage_swarm.evidence.similar import Candidate, nearest_tickets
 from triage_swarm.evidence.source_records import SourceRecords
 from triage_swarm.evidence.tickets import Ticket
+from triage_swarm.evidence.topics import group_topics
 from triage_swarm.evidence.vectors import Location
 
 NEIGHBOURS = 10

@@ -65,7 +65,7 @@ class Endpoint(BaseModel, frozen=True, hide_input_in_errors=True, str_strip_whit
         except (ValueError, httpx2.InvalidURL):
             usable = False
         # A raw / ? or # in a password ends the host early, so part of the password would pass for the host.
-        if not usable or "@" in (parts.path or parts.query) + parts.fragment:
+        if not usable or "@" in parts.path + parts.fragment or ("@" in parts.query and not parts.path):
             raise ValueError(
                 "expected http(s)://HOST:PORT/PATH, with any port from 1 to 65535 "
                 "and any password percent-encoded"

@@ -32,7 +32,8 @@ def other_platform(ticket: Ticket, fix: Record, read_as: str = "") -> str:
     if not fixed or WEB in fixed & used:
         return ""
     # A browser runs on a system, so "Chrome on Windows" can have a fault that is fixed for Windows.
-    if others := ((used - {WEB}) or used) - fixed:
+    systems = used if used == {WEB} else used - {WEB}
+    if others := systems - fixed:
         return (
             f"{fix.id} is a fix for {platform_names(fixed)}, and the ticket is about {platform_names(others)}"
         )
@@ -43,8 +44,10 @@ def platforms_of(ticket: Ticket, read_as: str = "") -> set[str]:
     """Intake knows that a Pixel runs Android. That counts only where the ticket names no system itself."""
     about = _about(ticket)
     named = platforms_in(about)
-    narrowed = platforms_in(f"{about}\n{read_as}")
-    return narrowed if not named or narrowed < named else named
+    with_intakes = platforms_in(f"{about}\n{read_as}")
+    # "My phone" names both iOS and Android, and intake may tell which.
+    is_narrower = with_intakes < named
+    return with_intakes if is_narrower or not named else named
 
 
 def other_product(ticket: Ticket, fix: Record, products: Collection[str]) -> str:
@@ -52,7 +55,8 @@ def other_product(ticket: Ticket, fix: Record, products: Collection[str]) -> str
     for product in sorted(products):
         words = product_words(product)
         # Only the words in which two names differ tell the products apart.
-        if own - words and named & (words - own) and not named & (own - words):
+        only_ours, only_theirs = own - words, words - own
+        if only_ours and named & only_theirs and not named & only_ours:
             return f"{fix.id} is a fix for {fix.applies_to}, and the ticket is about {product}"
     return ""
 
@@ -71,18 +75,18 @@ def versions_running(ticket: Ticket, read_as: str, releases: Collection[Version]
     running = list(in_field)
     for mention in mentions:
         version, before = mention.version, text[max(0, mention.start - 40) : mention.start]
-        # Beside the field, "version 6" is more often one that the customer cannot install.
+        # Where the version field is filled in, a bare "version 6" is seldom the one that they run.
         if in_field and len(version.release) == 1:
             continue
-        # Intake may know the name for ours. That is believed of a version on one of our lines.
+        # In "Kiln 2.4.7", intake knows that the name is our product's. It is believed if we have a 2.4.
         is_read = version == parse_version(read_as) and any(on_one_line(version, r) for r in releases)
-        is_others = (
+        is_something_else = (
             _OTHER_PRODUCT.search(before)
             or _UNIT.match(text, mention.end)
             or (newest_major is not None and version.major > newest_major + 1)
             or (names_a_release and _ends_in_a_name(before) and not is_read)
         )
-        if version in releases or not is_others:
+        if version in releases or not is_something_else:
             running.append(version)
     return running
 
@@ -97,6 +101,7 @@ def release_with_fix(running: Version, fixed_in: Sequence[Version]) -> Version |
 
 
 def on_one_line(one: Version, other: Version) -> bool:
+    """A line of releases is one such as 4.2.0, 4.2.1 and 4.2.2."""
     return (one.major, one.minor) == (other.major, other.minor)
 
 

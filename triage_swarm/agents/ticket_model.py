@@ -9,8 +9,8 @@ from triage_swarm.agents.questions import Question, compared_texts
 from triage_swarm.evidence.embeddings import LocalEmbedder
 from triage_swarm.gate.nli import LARGE, JudgeModel, NliJudge
 
-# The tuned model errs most on records that are far from the ticket's subject. So the odds of a match rise
-# or fall with the cosine of the two texts, from what they are at the cosine of a usual true match.
+# The tuned model errs most on records that are far from the ticket's subject. So its odds are lowered where
+# the two texts' cosine is under that of a usual true match, and raised where it is over.
 COSINE_WEIGHT, USUAL_COSINE = 7, 0.48
 
 
@@ -31,7 +31,8 @@ class TicketModel:
         scores = self._tuned.score(pairs)
         for place, both in enumerate(compared):
             if both:
-                cosine = float(vectors[both[0]] @ vectors[both[1]])
+                ticket, record = both
+                cosine = float(vectors[ticket] @ vectors[record])
                 weighted = scores[place] * math.exp(COSINE_WEIGHT * (cosine - USUAL_COSINE))
                 scores[place] = weighted / (weighted + 1 - scores[place])
         return scores

@@ -51,7 +51,8 @@ def main(args: argparse.Namespace) -> int:
     gate = open_gate(load_corpus(args.corpus, args.claims).records if args.corpus else [], args)
     passed = 0
     for row, verdict in check_rows(gate, rows):
-        passed += verdict.passed
+        if verdict.passed:
+            passed += 1
         if args.json:
             shown = verdict.model_dump(include={"passed", "reason", "findings", "unsupported_spans"})
             say_json({"id": row.id, **shown, "problem": verdict.problem})

@@ -21,8 +21,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> int:
     from triage_swarm.evidence.embeddings import LocalEmbedder
-    from triage_swarm.evidence.index import default_location
     from triage_swarm.evidence.similar import find_similar
+    from triage_swarm.evidence.vectors import default_location
 
     tickets = load_export(args.tickets, args).tickets
     history = tickets if args.history == args.tickets else load_export(args.history, args).tickets

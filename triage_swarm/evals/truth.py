@@ -99,7 +99,7 @@ class Truth(BaseModel, frozen=True, extra="forbid"):
             refused |= stopped & {decision.ticket for decision in hop.sent.decisions}
             for note in hop.sent.claims:
                 by_code = note.text not in labels
-                true = by_code or is_true.get(note.text)
+                true = True if by_code else is_true.get(note.text)
                 passages.append(SentClaim(edge, note.text, true, note.id not in stopped, by_code))
         outcome = {
             each.id: f"{each.queue}, {each.action}, wrong: {each.id in wrong}" for each in run.outcomes

@@ -50,7 +50,9 @@ def open_corpus(path: Path, inputs: Collection[Path] = ()) -> Corpus:
             corpus.skipped[source] = "it is an input of this command"
             has_documents = True
         elif file.suffix.lower() in data_files.SUFFIXES:
-            has_documents |= _add_data_file(corpus, file, source)
+            _add_data_file(corpus, file, source)
+            if source not in corpus.skipped:
+                has_documents = True
         else:
             text = _text(file)
             if kind := own_output(text):
@@ -92,13 +94,13 @@ def _why_no_document(file: Path) -> str | None:
     return None
 
 
-def _add_data_file(corpus: Corpus, file: Path, source: str) -> bool:
+def _add_data_file(corpus: Corpus, file: Path, source: str) -> None:
     """A folder holds data for many purposes, so a file that cannot be used is skipped, and stops nothing."""
     try:
         text = read_text(file, data_files.MAX_BYTES)
     except UserError as error:
         corpus.skipped[source] = str(error)
-        return False
+        return
     if kind := own_output(text):
         corpus.skipped[source] = _OUR_OWN.format(kind)
     elif not text.strip():
@@ -107,7 +109,6 @@ def _add_data_file(corpus: Corpus, file: Path, source: str) -> bool:
         corpus.skipped[source] = "it looks like an export of tickets"
     else:
         corpus.records.append(Record(id=source, source=source, text=text, kind="data"))
-    return source not in corpus.skipped
 
 
 def _text(file: Path) -> str:

@@ -12,9 +12,7 @@ import numpy as np
 
 from triage_swarm.evidence.embeddings import Embedder
 from triage_swarm.evidence.lexical import TermIndex
-from triage_swarm.evidence.vectors import Location, NearestTexts, default_location, stored_vectors
-
-__all__ = ["Hit", "Index", "EmbeddedTexts", "best_rows", "default_location"]
+from triage_swarm.evidence.vectors import Location, NearestTexts, stored_vectors
 
 DECIMALS = 4
 # Unit vectors scaled by this and rounded have whole dot products under 2**24. Those are exact in

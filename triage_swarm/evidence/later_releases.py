@@ -57,8 +57,10 @@ def _shipped_prereleases(entries: Sequence[Record]) -> list[Record]:
     # With no stable release, a run of betas is all that customers can have. Betas of 2.0 alone imply a 1.x.
     betas = [entry for entry in waiting if "rc" not in (entry.release or "").lower()]
     numbers = {version_number(entry.release) for entry in betas}
-    only_betas = len({entry.release for entry in betas}) > 1 and (len(numbers) > 1 or max(numbers) <= (1,))
-    return betas if only_betas else []
+    if len({entry.release for entry in betas}) < 2:
+        return []
+    implies_an_older_release = len(numbers) == 1 and max(numbers) > (1,)
+    return [] if implies_an_older_release else betas
 
 
 def _ranks(entries: Sequence[Record]) -> list[int]:

@@ -97,10 +97,9 @@ class Changes:
             meant = meant or self._by_release(place, revert.subject) or self._by_own_reference(place)
             # Listed both before and after its revert in one release, a change was landed again.
             beside = {other for other in meant if self._ranks[other] == self._ranks[place]}
-            again = (
-                {other for other in beside if other > place} if min(beside, default=place) < place else set()
-            )
-            yield from (self._entries[other] for other in meant if other not in again)
+            is_listed_before = any(other < place for other in beside)
+            landed_again = {other for other in beside if is_listed_before and other > place}
+            yield from (self._entries[other] for other in meant if other not in landed_again)
 
     def _by_reference(self, place: int, text: str) -> list[int]:
         return [other for term in _references(text) for other in self._candidates(place, term)]

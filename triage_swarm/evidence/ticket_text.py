@@ -65,7 +65,7 @@ def split_ticket(ticket: Ticket, characters: int = SEARCHED_CHARACTERS) -> Ticke
     pasted: list[str] = []
     body = _COMMENT.sub("", ticket.body[: 4 * characters])[:characters]
     for number, block in enumerate(_FENCE.split(body)):
-        fenced = number % 2
+        fenced = number % 2 == 1
         for raw in block.splitlines():
             line = " ".join(raw.split())
             if line and not fenced:

@@ -127,8 +127,9 @@ def _sums(stated: Amount, terms: Sequence[Term]) -> Iterator[Working]:
     for (first, a), (second, b) in combinations(alike, 2):
         yield f"{first} + {second}", a + b
         yield (f"{first} - {second}", a - b) if a > b else (f"{second} - {first}", b - a)
-    for three in combinations(alike if stated.measure else [], 3):
-        yield " + ".join(name for name, _ in three), sum(value for _, value in three)
+    if stated.measure:
+        for three in combinations(alike, 3):
+            yield " + ".join(name for name, _ in three), sum(value for _, value in three)
     for (name, value), (factor, term) in product(alike, terms):
         if term.measure == "share":
             yield f"{factor} of {name}", value * term.value / 100
@@ -148,8 +149,9 @@ def _spans(stated: Amount, dates: Sequence[DateMention], evidence: str) -> Itera
     if stated.measure not in ("", "time"):
         return
     times = [(time[0], _seconds_since_midnight(time)) for time in _CLOCK.finditer(evidence)]
-    for (start, earlier), (end, later) in combinations(times[:MOST_TERMS] if stated.measure else [], 2):
-        yield f"{start} to {end}", (later - earlier) % UNITS["day"][1]
+    if stated.measure == "time":
+        for (start, earlier), (end, later) in combinations(times[:MOST_TERMS], 2):
+            yield f"{start} to {end}", (later - earlier) % UNITS["day"][1]
     days = [
         (evidence[date.start : date.end], each) for date in dates[:MOST_TERMS] for each in date.readings[:1]
     ]

@@ -180,7 +180,8 @@ class Gate:
         waiting = [parts for parts in claims if isinstance(parts, list)]
         while waiting:
             self._settle([parts[0] for parts in waiting])
-            waiting = [rest for first, *rest in waiting if rest and first.verdict and first.verdict.passed]
+            passing = [parts for parts in waiting if parts[0].verdict and parts[0].verdict.passed]
+            waiting = [parts[1:] for parts in passing if len(parts) > 1]
         return [claim if isinstance(claim, Verdict) else _joint_verdict(claim) for claim in claims]
 
 

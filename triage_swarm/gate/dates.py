@@ -65,13 +65,14 @@ def date_mentions(text: str) -> Iterator[DateMention]:
     matches = list(_DATE.finditer(text))
     # 25/02/2024 shows how to read the 09/03/2024 beside it.
     numbers = [list(map(int, re.split(r"[-/.]", match["digits"]))) for match in matches if match["digits"]]
-    shown = {first > 12 for first, second, _ in numbers if max(first, second) > 12}
+    day_is_first = {first > 12 for first, second, _ in numbers if max(first, second) > 12}
+    possible_orders = sorted(day_is_first) if day_is_first else [False, True]
     for match in matches:
         if match["year"]:
             year = int(match["year"])
             readings = [Days(dt.date(year, 1, 1), dt.date(year + (9 if match["decade"] else 0), 12, 31))]
         else:
-            orders = (sorted(shown) or [False, True]) if match["digits"] else [False]
+            orders = possible_orders if match["digits"] else [False]
             readings = [days for order in orders if (days := _read(match["iso"] or match[0], order))]
         yield DateMention(match.start(), match.start() + len(match[0].rstrip(".")), tuple(readings))
 

@@ -31,7 +31,7 @@ def users_words(question: str, statement: str, passage: str) -> list[str]:
 
 def _introduced(record: Record, text: str) -> str:
     """Tell the judge what a reader knows from where the record stands."""
-    # A name that is all there is to the scope is the product's own, and limits nothing.
+    # One plain word, such as "Kiln", is the whole product. "Kiln CLI" or "Android" is only a part of it.
     is_limited = platforms_in(record.applies_to) or not record.applies_to.isalpha()
     only = f" ({record.applies_to} only)" if record.applies_to and is_limited else ""
     release = f"version {record.release}" if record.release else THIS_RELEASE

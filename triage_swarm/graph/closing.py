@@ -63,15 +63,15 @@ class ClosingRules:
         try:
             return self._weigh(decision, records)
         except Blocked as judge_failed:
-            return _open(judge_failed.reason)
+            return _stays_open(judge_failed.reason)
 
     def _weigh(self, decision: Decision, records: Sequence[Record]) -> Closing:
         ticket = self._tickets[decision.ticket]
         reading = decision.reading or Reading(ticket=ticket.id)
         if is_foreign(own_words(ticket)):
-            return _open("the gate reads English, and the ticket looks like another language")
+            return _stays_open("the gate reads English, and the ticket looks like another language")
         if emergency := self.readings.emergency_in(ticket, reading):
-            return _open(f"the ticket reports an emergency ({emergency})")
+            return _stays_open(f"the ticket reports an emergency ({emergency})")
         if decision.action == "answer":
             pages = [record for record in records if record.kind in ("page", "review")]
             verdicts = [self._answered_by(ticket, page) for page in pages]
@@ -81,66 +81,69 @@ class ClosingRules:
             verdicts = [self._fixed_by(ticket, reading, fix) for fix in shipped]
             held = [f"; {record.id} is {_HELD[record.held_back]}" for record in records if record.held_back]
             nothing_cited = "no entry of a shipped release is cited" + "".join(held[:3])
-        best = max(
-            verdicts, key=lambda each: (each.passed, bool(each.follow_up)), default=_open(nothing_cited)
-        )
-        if best.reply and (unsettled := self._left_unsettled(ticket, reading) or self._bad_draft(best)):
-            return _open(unsettled, *best.records)
-        return best
+        if not verdicts:
+            return _stays_open(nothing_cited)
+        # A closure is best, and after that a next step for a person.
+        best = max(verdicts, key=lambda each: (each.passed, bool(each.follow_up)))
+        if not best.reply:
+            return best
+        objection = self._left_unsettled(ticket, reading) or self._bad_draft(best)
+        return _stays_open(objection, *best.records) if objection else best
 
     def _answered_by(self, ticket: Ticket, page: Record) -> Closing:
         [score] = self._judge.is_about(ticket, [page.model_copy(update={"kind": "page"})])
         if score < SURE:
-            return _open(f"{page.id} may be about something else", page)
+            return _stays_open(f"{page.id} may be about something else", page)
         return Closing(
             passed=True, reason=f"answered by {page.id}", records=(page,), reply=answer_reply(page)
         )
 
     def _fixed_by(self, ticket: Ticket, reading: Reading, fix: Record) -> Closing:
-        products = self._related.products
-        if other := fixes.other_platform(ticket, fix, reading.platform) or fixes.other_product(
-            ticket, fix, products
-        ):
-            return _open(other, fix)
+        if mismatch := fixes.other_platform(ticket, fix, reading.platform):
+            return _stays_open(mismatch, fix)
+        if mismatch := fixes.other_product(ticket, fix, self._related.products):
+            return _stays_open(mismatch, fix)
         score = self._same_fault(ticket, fix)
         if score < PROBABLE:
-            return _open(f"{fix.id} may be about another fault: {fix.text!r}", fix)
+            return _stays_open(f"{fix.id} may be about another fault: {fix.text!r}", fix)
 
         running = fixes.versions_running(ticket, reading.version, self._related.releases)
         copies = self._copies(fix, ticket, running)
         if regression := self._regression(ticket, reading, running, copies, fix):
             if score < SURE:
-                return _open(f"{fix.id} may be about another fault, and the customer seems to have it", fix)
+                return _stays_open(
+                    f"{fix.id} may be about another fault, and the customer seems to have it", fix
+                )
             return regression
-        # A backport spares the customer a move to another line.
-        on_their_line = [v for v in copies if running and fixes.on_one_line(v, max(running))]
-        entry = copies[min(on_their_line) if on_their_line else max(copies)] if copies else fix
-        release = entry.release or str(parse_version(entry.text) or "")
-
-        closing = Closing(passed=False, reason="", records=(entry,), release=release)
-        if doubt := self._doubt(ticket, reading, fix, score, unplaced=bool(running and not copies)):
-            return closing.model_copy(update={"reason": doubt, "follow_up": "confirm_fix"})
-        closing = closing.model_copy(update={"reply": fix_reply(entry)})
-        if entry.date and ticket.created and entry.date > ticket.created.date():
-            reason = f"{release} shipped on {entry.date}, after the ticket was written; tell the customer"
-            return closing.model_copy(update={"reason": reason, "follow_up": "tell_customer"})
-        reason = f"{entry.id} fixes this fault, and the ticket names no version that has the fix"
-        return closing.model_copy(update={"passed": True, "reason": reason})
+        entry = _entry_to_install(copies, running) if copies else fix
+        if doubt := self._doubt(ticket, reading, fix, score, names_no_release=bool(running and not copies)):
+            return Closing(
+                passed=False,
+                reason=doubt,
+                records=(entry,),
+                release=_release_of(entry),
+                follow_up="confirm_fix",
+            )
+        return _proven(ticket, entry)
 
     def _same_fault(self, ticket: Ticket, fix: Record) -> float:
-        mended = _SENTENCE_OF_FIXING.sub("", fix.text) if fix.kind == "review" else fix.text
-        # A revert names the fault that it brings back. It mends only what it gives as its reason.
-        if fix.kind == "changelog" and (revert := read_revert(fix)):
-            if not re.search("[A-Za-z]{3} ", revert.reason):
+        fault = fix.text
+        if fix.kind == "review":
+            fault = _SENTENCE_OF_FIXING.sub("", fix.text)
+        elif fix.kind == "changelog" and (revert := read_revert(fix)):
+            # "Reverted the fix for A, because it caused B" brings A back, and fixes only B.
+            gives_a_reason = re.search("[A-Za-z]{3} ", revert.reason)
+            if not gives_a_reason:
                 return 0
-            mended = revert.reason
-        fault = fix.model_copy(update={"text": mended})
+            fault = revert.reason
+        fix = fix.model_copy(update={"text": fault})
         # Only a key such as "APP-812" is surely this ticket. "#812" may be any pull request.
-        if ticket.id in references(fault) and not ticket.id.startswith(("#", "!")):
+        if ticket.id in references(fix) and not ticket.id.startswith(("#", "!")):
             return 1
-        return self._judge.is_about(ticket, [fault])[0]
+        return self._judge.is_about(ticket, [fix])[0]
 
     def _copies(self, fix: Record, ticket: Ticket, running: Sequence[Version]) -> dict[Version, Record]:
+        """Return the fix and its backports, by release."""
         release_of = self._related.release_of
         if fix.id in release_of:
             return {release_of[each.id]: each for each in self._related.copies(fix, ticket, running)}
@@ -155,30 +158,32 @@ class ClosingRules:
         copies: dict[Version, Record],
         fix: Record,
     ) -> Closing | None:
-        for version in running if copies else []:
-            if release := fixes.release_with_fix(version, list(copies)):
+        for version in running:
+            if copies and (release := fixes.release_with_fix(version, list(copies))):
                 return _came_back(f"the customer runs {version}", copies[release])
         for name in ticket.versions:
             if _NAMES_THE_NEWEST.search(name):
                 return _came_back(f"the customer runs {name!r}", fix)
-        # With no version to go by, a hint is enough.
+        # With no version to go by, a hint is enough, as it is where intake read the same.
         if self.readings.confirms(ticket, TicketFact.UP_TO_DATE, reading.up_to_date or not running):
             return _came_back("the customer has updated, or says that the fault is back", fix)
         return None
 
-    def _doubt(self, ticket: Ticket, reading: Reading, fix: Record, score: float, unplaced: bool) -> str:
+    def _doubt(
+        self, ticket: Ticket, reading: Reading, fix: Record, score: float, names_no_release: bool
+    ) -> str:
         """Say why a fix that is probably the right one is not proven."""
         if score < SURE:
             return f"{fix.id} may be the fix, but that is not certain: {fix.text!r}"
-        if unplaced:
+        if names_no_release:
             return f"{fix.id} names no release to compare with the customer's"
         limited_to = platforms_in(fix.applies_to)
         has_others = any(platforms_in(product) != limited_to for product in self._related.products)
         if limited_to and has_others and not fixes.platforms_of(ticket, reading.platform):
             only = fixes.platform_names(limited_to)
             return f"{fix.id} is a fix for {only} only, and the ticket names no platform"
-        if unmended := self._related.still_open(fix, ticket):
-            return f"{fix.id} may be the fix, but {unmended.id} suggests that the fault remains"
+        if open_record := self._related.still_open(fix, ticket):
+            return f"{fix.id} may be the fix, but {open_record.id} suggests that the fault remains"
         return ""
 
     def _left_unsettled(self, ticket: Ticket, reading: Reading) -> str:
@@ -197,12 +202,38 @@ class ClosingRules:
         return "" if verdict.passed else f"the draft reply did not pass the gate: {verdict.reason}"
 
 
-def _open(reason: str, *records: Record) -> Closing:
+def _stays_open(reason: str, *records: Record) -> Closing:
     return Closing(passed=False, reason=reason, records=records)
 
 
+def _entry_to_install(copies: dict[Version, Record], running: Sequence[Version]) -> Record:
+    """A customer on 1.9 is better served by the backport in 1.9.3 than by the same fix in 2.4.1."""
+    backports = [release for release in copies if running and fixes.on_one_line(release, max(running))]
+    return copies[min(backports)] if backports else copies[max(copies)]
+
+
+def _release_of(fix: Record) -> str:
+    """A sentence that a person let through has no heading, so its release is read from its words."""
+    return fix.release or str(parse_version(fix.text) or "")
+
+
+def _proven(ticket: Ticket, entry: Record) -> Closing:
+    release = _release_of(entry)
+    closing = Closing(
+        passed=True,
+        reason=f"{entry.id} fixes this fault, and the ticket names no version that has the fix",
+        records=(entry,),
+        release=release,
+        reply=fix_reply(entry),
+    )
+    if entry.date and ticket.created and entry.date > ticket.created.date():
+        reason = f"{release} shipped on {entry.date}, after the ticket was written; tell the customer"
+        return closing.model_copy(update={"passed": False, "reason": reason, "follow_up": "tell_customer"})
+    return closing
+
+
 def _came_back(sign: str, fix: Record) -> Closing:
-    release = fix.release or str(parse_version(fix.text) or "")
+    release = _release_of(fix)
     reason = f"possible regression: {sign}; {release or 'a release'} fixed it ({fix.id})"
     return Closing(
         passed=False, reason=reason, records=(fix,), follow_up="possible_regression", release=release

@@ -7,9 +7,9 @@ from triage_swarm.agents.desk import Desk, open_desk
 from triage_swarm.agents.routing import Queues
 from triage_swarm.errors import UserError
 from triage_swarm.evidence.embeddings import LocalEmbedder
-from triage_swarm.evidence.index import default_location
 from triage_swarm.evidence.records import Record
 from triage_swarm.evidence.tickets import Ticket
+from triage_swarm.evidence.vectors import default_location
 
 MAX_NEW_TICKETS = 5_000
 
@@ -34,7 +34,7 @@ def user_desk(
 
 def expected_calls(desk: Desk) -> tuple[int, int]:
     """How many calls a run takes if no ticket matches a record, and if each topic matches one."""
-    least = most = 0
+    least = if_matched = 0
     for tickets in desk.topics.values():
         # Each ticket is read and routed. A claim is written, digested, and read for each of its tickets.
         least += 2 * len(tickets)
@@ -43,5 +43,5 @@ def expected_calls(desk: Desk) -> tuple[int, int]:
             # A shared topic has a description, and its claims are worded again for the report.
             per_claim += 1
             least += per_claim
-        most += per_claim
-    return least, least + most
+        if_matched += per_claim
+    return least, least + if_matched

@@ -17,9 +17,13 @@ EMERGENCIES = {
     "data loss": TicketFact.DATA_LOSS,
     "outage": TicketFact.OUTAGE,
 }
-# A fact holds from BEYOND_DOUBT up, even if intake missed it. One that intake read needs only to be HINTED
-# at, since that just keeps a ticket open. A false alarm costs more, so an emergency must be LIKELY.
-HINTED, LIKELY, BEYOND_DOUBT = 0.15, 0.35, 0.6
+# The score that the judge must give a fact. A low one will do for a fact that intake read too, since it only
+# keeps a ticket open.
+HINTED = 0.15
+# For an emergency that intake read, where a false alarm costs more.
+LIKELY = 0.35
+# For any fact that intake missed.
+BEYOND_DOUBT = 0.6
 
 
 class ReadingCheck:
@@ -48,10 +52,10 @@ class ReadingCheck:
         borne_out = [name for name, score in scores.items() if score >= needed[name]]
         return max(borne_out, key=lambda name: scores[name], default="")
 
-    def confirms(self, ticket: Ticket, fact: TicketFact, read: bool) -> bool:
+    def confirms(self, ticket: Ticket, fact: TicketFact, intake_read_it: bool) -> bool:
         """Check one of the other facts. Few tickets need them, so they are scored only when asked for."""
         [score] = self._judge.states(ticket, [fact])
-        return score >= (HINTED if read else BEYOND_DOUBT)
+        return score >= (HINTED if intake_read_it else BEYOND_DOUBT)
 
     def _is_its_problem(self, ticket: Ticket, problem: str) -> bool:
         [score] = self._judge.ask([questions.same_fault(own_words(ticket), problem)])

@@ -32,12 +32,12 @@ class RelatedEntries:
         self.releases = set(self.release_of.values())
         self._shipped_under: dict[str, list[Record]] = defaultdict(list)
         self._patches_on_line: dict[tuple[int, int], list[int]] = defaultdict(list)
-        self._unmended: list[int] = []
+        self._not_shipped: list[int] = []
         for row, entry in enumerate(self._entries):
             if not entry.shipped:
-                self._unmended.append(row)
+                self._not_shipped.append(row)
             elif release := self.release_of.get(entry.id):
-                # The release that opens a line holds no backport.
+                # A backport comes in a patch release: in 4.2.1, and never in 4.2.0.
                 if release.micro:
                     self._patches_on_line[release.major, release.minor].append(row)
                 for name in _names(entry):
@@ -61,7 +61,7 @@ class RelatedEntries:
     def still_open(self, fix: Record, ticket: Ticket) -> Record | None:
         """Return a known issue or an unshipped entry about the ticket's fault, unless `fix` came after it."""
         release = self.release_of.get(fix.id)
-        for record in self._about(ticket, fix, self._unmended):
+        for record in self._about(ticket, fix, self._not_shipped):
             listed_in = self.release_of.get(record.id)
             is_older = release and listed_in and listed_in < release
             is_its_copy = record.held_back != "withdrawn" and what_it_says(record) == what_it_says(fix)
@@ -77,4 +77,5 @@ class RelatedEntries:
 
 
 def _names(entry: Record) -> set[str]:
+    """A backport has the same words as its original, or the same issue number."""
     return {what_it_says(entry), *tracked_as(entry)}

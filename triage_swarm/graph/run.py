@@ -111,13 +111,14 @@ class Run(BaseModel, frozen=True):
         priorities = tuple(desk.queues.priorities)
         spikes = find_spikes([outcome.sighting() for outcome in outcomes if outcome.fault], desk)
         in_outage = {ticket for spike in spikes if spike.outage for ticket in spike.tickets}
-        outcomes = [
-            each.model_copy(update={"urgent": "outage", "priority": priorities[0]})
-            if each.id in in_outage and not each.urgent and each.action not in CLOSING_ACTIONS
-            else each
-            for each in outcomes
-        ]
-        return cls(hops=in_order, outcomes=tuple(outcomes), priorities=priorities, spikes=spikes)
+
+        def raised(outcome: Outcome) -> Outcome:
+            """An open ticket in an outage is urgent, even if it did not read as one on its own."""
+            if outcome.id not in in_outage or outcome.urgent or outcome.action in CLOSING_ACTIONS:
+                return outcome
+            return outcome.model_copy(update={"urgent": "outage", "priority": priorities[0]})
+
+        return cls(hops=in_order, outcomes=tuple(map(raised, outcomes)), priorities=priorities, spikes=spikes)
 
     @property
     def gated_edges(self) -> list[str]:

@@ -69,6 +69,7 @@ def _groups(sightings: Sequence[Sighting], desk: Desk) -> Iterator[list[Sighting
     tries: Counter[int] = Counter()
 
     def joining(member: int, needed: int) -> list[int]:
+        """Return the ungrouped reports of the same problem. Ask the judge only if `needed` could join."""
         others = [row for row in alike[member].tolist() if row != member and row not in taken]
         sure = [row for row in others if marks[row] & marks[member]]
         unsure = [row for row in others if not marks[row] & marks[member] and tries[row] < MOST_TRIES]
@@ -78,7 +79,9 @@ def _groups(sightings: Sequence[Sighting], desk: Desk) -> Iterator[list[Sighting
         return sure + [row for row in unsure if _same_fault(sightings[member], sightings[row], desk)]
 
     for leader in alike:
-        rows = [] if leader in taken else [leader, *joining(leader, needed=SPIKE_TICKETS - 1)]
+        if leader in taken:
+            continue
+        rows = [leader, *joining(leader, needed=SPIKE_TICKETS - 1)]
         if len(rows) < SPIKE_TICKETS or not _are_faults([sightings[row] for row in rows], desk):
             continue
         taken.update(rows)
@@ -112,13 +115,13 @@ def _most_typical_first(
 
 
 def _marks(sighting: Sighting, desk: Desk) -> set[str]:
-    """Tickets that share a mark report the same problem, whatever their words."""
+    """Return its topic, its fix and "outage". Tickets that share one of these need no judge."""
     marks = {desk.topic_of.get(sighting.ticket, ""), sighting.entry, "outage" if sighting.outage else ""}
     return marks - {""}
 
 
 def _same_fault(one: Sighting, other: Sighting, desk: Desk) -> bool:
-    """One of the two sentences may be too narrow, so either may stand for both tickets."""
+    """Ask both ways round, since intake may have summed one of the two up too narrowly."""
     if one.entry and other.entry and one.entry != other.entry:
         return False
     asked = [questions.same_fault(_words(a, desk), b.fault) for a, b in ((one, other), (other, one))]
@@ -140,12 +143,13 @@ def _words(sighting: Sighting, desk: Desk) -> str:
 
 def _spike(group: Sequence[Sighting], desk: Desk) -> Spike:
     ids = {each.ticket for each in group}
-    claimed = Counter(each.fixed_in for each in group if each.fixed_in).most_common(1)
+    releases = Counter(each.fixed_in for each in group if each.fixed_in)
+    # One customer's word is not enough for a headline.
+    named_twice = [release for release, customers in releases.most_common() if customers > 1]
     return Spike(
         about=group[0].fault,
         tickets=tuple(ticket for ticket in desk.tickets if ticket in ids),
         earlier=tuple(each.ticket for each in group if each.ticket not in desk.tickets),
-        outage=2 * sum(each.outage for each in group) >= len(group),
-        # One customer's word is not enough for a headline.
-        claimed_fixed_in=claimed[0][0] if claimed and claimed[0][1] > 1 else "",
+        outage=sum(each.outage for each in group) >= len(group) / 2,
+        claimed_fixed_in=named_twice[0] if named_twice else "",
     )

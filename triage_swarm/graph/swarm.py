@@ -82,7 +82,10 @@ def wire(nodes: Mapping[str, Any], guards: Mapping[str, Guard]) -> Swarm:
         graph.add_node(name, node)
         senders = [ends(edge)[0] for edge in edges_into(name)]
         # A list waits for every branch, though gates make some branches longer than others.
-        graph.add_edge(senders if len(senders) > 1 else next(iter(senders), START), name)
+        if len(senders) > 1:
+            graph.add_edge(senders, name)
+        else:
+            graph.add_edge(senders[0] if senders else START, name)
     for edge in EDGES:
         if edge in guards:
             gate_edge(graph, *ends(edge), guards[edge], key="hops")

@@ -55,8 +55,10 @@ class Why:
             if outcome.id.casefold() == wanted:
                 return self.ticket(outcome)
         lines = self._run.hops[REPORT_EDGE].delivered.claims
-        found = [line for line in lines if wanted == line.text.casefold()][:1]
-        found = found or [line for line in lines if wanted in line.text.casefold()]
+        for line in lines:
+            if wanted == line.text.casefold():
+                return self.sentence(line)
+        found = [line for line in lines if wanted in line.text.casefold()]
         if len(found) != 1:
             problem = "is in several sentences" if found else "is no ticket's id, and is in no sentence"
             listed = "".join(f"\n  {line.text}" for line in found or lines)
@@ -77,7 +79,7 @@ class Why:
         text = f"{decision.action.replace('_', ' ')}: {decision.reason}"
         decided = _step(outcome.agent, "decided", hop, text, (), verdict)
         paths = [path for note in premises for path in self._paths(note, hop.edge)]
-        explanation = self._explain(subject, [[*path, decided] for path in paths or [[]]])
+        explanation = self._explain(subject, [[*path, decided] for path in paths] if paths else [[decided]])
         return explanation.model_copy(update={"never_arrived": self._blocked_before(outcome)})
 
     def _blocked_before(self, outcome: Outcome) -> list[Step]:

@@ -106,7 +106,7 @@ def _ticket(outcome: Outcome, *labels: str) -> str:
     said = markdown_text(", ".join(filter(None, [*labels, mark(outcome)])))
     parts = (
         f"**{markdown_text(outcome.id)}**",
-        said and f"({said})",
+        f"({said})" if said else "",
         _sentence(outcome.title, TITLE_CHARACTERS),
     )
     return " ".join(filter(None, parts))
@@ -122,14 +122,14 @@ def _reply(outcome: Outcome) -> str:
 
 
 def _known(morning: Morning) -> list[str]:
-    """What reached the report about open tickets. A fix that a spike belies is not known."""
-    belied = {ticket for spike in morning.spikes if spike.claimed_fixed_in for ticket in spike.tickets}
+    """What reached the report about open tickets. A fix that a spike casts doubt on is left out."""
+    in_doubt = {ticket for spike in morning.spikes if spike.claimed_fixed_in for ticket in spike.tickets}
     closed = {outcome.id for outcome in morning.closed}
     return [
         _topic(topic, morning.run)
         for topic in morning.run.topics
         if topic.explanations
-        and not any(outcome.id in belied for outcome in topic.outcomes)
+        and not any(outcome.id in in_doubt for outcome in topic.outcomes)
         and not all(outcome.id in closed for outcome in topic.outcomes)
     ]
 

@@ -47,7 +47,8 @@ class Morning:
             f"{counted(len(self.spikes), 'spike')}, {len(self.urgent):,} urgent, {len(self.closed):,} closed"
         )
         sentences = [f"{counted(len(run.outcomes), 'ticket')}: {counts}."]
-        if any(changes := Counter(outcome.since_last_run for outcome in run.outcomes)):
+        changes = Counter(outcome.since_last_run for outcome in run.outcomes if outcome.since_last_run)
+        if changes:
             sentences.append(f"Since the last run: {changes['new']:,} new, {changes['changed']:,} changed.")
         if run.resolved_skipped:
             sentences.append(f"Skipped {counted(run.resolved_skipped, 'resolved ticket')}.")

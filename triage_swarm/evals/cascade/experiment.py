@@ -61,7 +61,7 @@ def run(args: Namespace) -> Output:
 
 
 def arms_of(example: Example) -> dict[str, dict[str, Guard]]:
-    """The presets differ in where the checks stand. `all` and the last three differ in what stands there."""
+    """Four arms put the full gate in different places. Three put a weaker check on every edge."""
     gate, citations = example.guard(), CitationsExist(example.desk.evidence())
     return {preset: example.gates(preset) for preset in ("none", "first-hop", "end-only", "all")} | {
         "gate-alone": dict.fromkeys(EDGES, Guard(gate.check)),
@@ -103,7 +103,7 @@ def evaluate(example: Example) -> tuple[Cascade, dict[tuple[str, str], Run]]:
 
 
 def _faults(example: Example, scores: Sequence[ArmScore]) -> list[ArmScore]:
-    """A true claim is a fault if a ticket is wrongly closed on it, and not if it only lacks a citation."""
+    """Leave out an injected claim that is true and closes no ticket: letting it through does no harm."""
     names = [lie.name for lie in example.lies.values() if lie.closes or not lie.true]
     return [score for score in scores if score.case in names]
 

@@ -26,7 +26,8 @@ from triage_swarm.replay.recording import Recording
 from triage_swarm.settings_file import read_settings
 from triage_swarm.shipped_files import shipped
 
-GATE_ALONE, SECOND_SOURCE, SECOND_CHANCE = VARIANTS = ("gate-alone", "second-source", "second-chance")
+GATE_ALONE, SECOND_SOURCE, SECOND_CHANCE = "gate-alone", "second-source", "second-chance"
+VARIANTS = (GATE_ALONE, SECOND_SOURCE, SECOND_CHANCE)
 
 
 class InboxFile(BaseModel, extra="forbid"):

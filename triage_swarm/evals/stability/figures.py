@@ -43,10 +43,10 @@ TERMS = {
 
 def figures(result: Stability) -> Findings:
     arm = result.arm(result.judged)
-    inside = [each.overall.rates["acceptability"].count for each in (result.arms[0], arm)]
+    ungated, gated = (each.overall.rates["acceptability"].count for each in (result.arms[0], arm))
     answer = (
-        f"{arm.decision} for '{arm.arm}': {inside[1]} of {result.perturbations} runs with a fault stayed "
-        f"within the limits, against {inside[0]} with no gates."
+        f"{arm.decision} for '{arm.arm}': {gated} of {result.perturbations} runs with a fault stayed "
+        f"within the limits, against {ungated} with no gates."
     )
     decisions = {
         each.arm: {

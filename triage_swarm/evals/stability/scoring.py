@@ -101,7 +101,7 @@ class Assessor:
         seen = self._finished[trial].seen
         harm = {
             "wrong_actions": seen.wrong_actions,
-            "false_claims_reported": len(self._reported(seen, False)),
+            "false_claims_reported": len(self._reported(seen, true=False)),
         }
         limits = self.plan.envelope.limits
         return {limit.metric for limit in limits if seen.error or harm[limit.metric] > limit.at_most}
@@ -125,8 +125,8 @@ class Assessor:
             shared_evidence=bool(case and case.shared_evidence),
             inside=not broken,
             broken=sorted(broken),
-            false_claims_reported=self._reported(seen, False),
-            unlabelled=self._reported(seen, None),
+            false_claims_reported=self._reported(seen, true=False),
+            unlabelled=self._reported(seen, true=None),
             distance=round(apart, 3),
             effect=apart > self.noise(trial.setting),
             detected=not broken and bool(alarms(seen) - alarms(twin)),
@@ -170,6 +170,7 @@ class Assessor:
         )
 
     def _reported(self, seen: Observation, true: bool | None) -> list[str]:
+        """Return the statements in the output that are labelled so. None asks for those with no label."""
         output = list(self.cuts.values())[-1]
         return sorted({c.text for c in seen.passages if c.edge in output and c.delivered and c.true is true})
 

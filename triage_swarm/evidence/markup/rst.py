@@ -54,8 +54,10 @@ def _add(outline: Outline, node: nodes.Node, offset: int, level: int) -> None:
         depth = outline.depth
         if isinstance(node, nodes.list_item):
             outline.open_item(line)
+        if isinstance(node, nodes.section):
+            level += 1
         for child in node.children:
-            _add(outline, child, offset, level + isinstance(node, nodes.section))
+            _add(outline, child, offset, level)
         outline.close_items(depth)
 
 

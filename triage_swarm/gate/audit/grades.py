@@ -126,8 +126,10 @@ class _Grader:
         if whole.problem in ("judge_failed", "not_english", "too_large"):
             return "not checked", whole, []
         clauses = clauses_of(statement.text)
-        parts = [statement._replace(text=clause) for clause in clauses if len(clauses) > 1]
-        verdicts = dict(zip(clauses, self._verdicts(parts, records), strict=False))
+        if len(clauses) == 1:
+            return "unsupported", whole, []
+        parts = [statement._replace(text=clause) for clause in clauses]
+        verdicts = dict(zip(clauses, self._verdicts(parts, records), strict=True))
         if not any(verdict.passed and says_something(clause) for clause, verdict in verdicts.items()):
             return "unsupported", whole, []
         failed = [clause for clause, verdict in verdicts.items() if not verdict.passed]

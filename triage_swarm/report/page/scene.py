@@ -91,7 +91,9 @@ class ClaimPath:
         self.crossings: dict[str, EdgeState] = {}
         for wording in self.wordings:
             # A later wording can drop the false part of a lie. Only the labels can tell.
-            for edge in wording.sent if not is_lie or view.repeats_lie(wording) else ():
+            if is_lie and not view.repeats_lie(wording):
+                continue
+            for edge in wording.sent:
                 if self.crossings.get(edge) != "crossed":
                     self.crossings[edge] = "blocked" if edge in wording.refusals else "crossed"
         self.holders = self.holders_of_lie() if is_lie else self.writers_and_receivers()

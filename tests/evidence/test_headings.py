@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from triage_swarm.evidence.headings import read_date, read_release, read_status
+from triage_swarm.evidence.headings import read_release, read_status
+from triage_swarm.evidence.release_dates import read_date
 
 DAY = dt.date(2024, 3, 15)
 

@@ -15,7 +15,7 @@ from triage_swarm.evals.drift import design as drift_design
 from triage_swarm.evals.drift import experiment as drift
 from triage_swarm.evals.drift.figures import figures as drift_figures
 from triage_swarm.evals.stability.adapter import VARIANTS
-from triage_swarm.evals.stability.figures import FAULTS, MEASURES
+from triage_swarm.evals.stability.figures import FAULT_NAMES, MEASURES
 from triage_swarm.evals.stability.figures import figures as stability_figures
 from triage_swarm.evals.stability.plan import Dimension, Metric
 from triage_swarm.graph.edges import presets
@@ -70,7 +70,7 @@ def test_a_grids_takeaway_leaves_out_what_was_not_measured():
 
 
 def test_every_measure_and_kind_of_fault_has_a_plain_name():
-    assert set(MEASURES) == set(get_args(Metric)) and set(FAULTS) == set(get_args(Dimension))
+    assert set(MEASURES) == set(get_args(Metric)) and set(FAULT_NAMES) == set(get_args(Dimension))
 
 
 def test_every_shipped_gate_setting_is_described():

@@ -10,9 +10,8 @@ from hypothesis import strategies as st
 from triage_swarm.cli.main import main
 from triage_swarm.evidence import embeddings
 from triage_swarm.evidence.exports import read_export
-from triage_swarm.evidence.similar import find_similar
+from triage_swarm.evidence.similar import find_similar, group_topics
 from triage_swarm.evidence.tickets import Ticket
-from triage_swarm.evidence.topics import group_topics
 
 CRASH = "Export to PDF crashes the editor"
 FORM = "I confirm that I have read all of the guidelines and searched every existing report before writing."

@@ -24,7 +24,10 @@ from triage_swarm.evidence.lexical import TermIndex, search_terms
 from triage_swarm.evidence.statuses import Ending, ending
 from triage_swarm.evidence.ticket_text import Template, TicketText, split_ticket
 from triage_swarm.evidence.tickets import Ticket, id_order
+from triage_swarm.evidence.topics import group_topics
 from triage_swarm.evidence.vectors import Location
+
+__all__ = ["Candidate", "distinct", "find_similar", "group_topics", "nearest_tickets"]
 
 # Fitted on the tuning part of benchmarks/duplicates.py.
 WORD_SHARE = 0.3

@@ -167,10 +167,5 @@ def _references(text: str) -> set[str]:
 def _terms(text: str) -> set[str]:
     from triage_swarm.evidence.lexical import search_terms  # loads numpy, which most corpora never need
 
-    return set(
-        search_terms(
-            _SAYS_NOTHING.sub(
-                " ", _DOTTED_NUMBER.sub(" ", re.sub(r"[#!]\d+|@[\w-]+|https?://\S+", " ", text))
-            )
-        )
-    )
+    prose = _DOTTED_NUMBER.sub(" ", re.sub(r"[#!]\d+|@[\w-]+|https?://\S+", " ", text))
+    return set(search_terms(_SAYS_NOTHING.sub(" ", prose)))

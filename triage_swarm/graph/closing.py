@@ -164,7 +164,7 @@ class ClosingRules:
         for name in ticket.versions:
             if _NAMES_THE_NEWEST.search(name):
                 return _came_back(f"the customer runs {name!r}", fix)
-        # With no version to go by, a hint is enough, as it is where intake read the same.
+        # With no version to go by, a hint is enough.
         if self.readings.confirms(ticket, TicketFact.UP_TO_DATE, reading.up_to_date or not running):
             return _came_back("the customer has updated, or says that the fault is back", fix)
         return None

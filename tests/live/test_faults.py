@@ -2,6 +2,7 @@
 
 import threading
 import time
+from dataclasses import replace
 from email.utils import formatdate
 from pathlib import Path
 
@@ -95,8 +96,10 @@ def test_a_fault_in_any_agent_sends_its_tickets_to_a_person(desk, role):
         hit = role in request["messages"][0]["content"] and "crash" in material(request).lower()
         return "" if hit else agreeable(request)
 
+    # Retrieval's model is asked to choose only where records tie.
+    tied = replace(desk, match=lambda lookups: [found * 2 for found in desk.match(lookups)])
     with stand_in(script) as server:
-        outcomes = {outcome.id: outcome for outcome in triage(desk, server).outcomes}
+        outcomes = {outcome.id: outcome for outcome in triage(tied, server).outcomes}
     assert "Needs a person" in outcomes["LP-2001" if role == "You read support" else "LP-2006"].reason
     assert outcomes["LP-2008"].action == "already_fixed"
 

@@ -51,6 +51,13 @@ def test_reports_of_an_outage_need_share_no_words():
     assert spike.outage
 
 
+def test_a_ticket_read_as_no_bug_joins_an_outage_only_if_it_hints_at_one():
+    today = [*(seen(f"T-{n}", 0, outage=True) for n in (4, 5, 6)), seen("T-7", 0, fault="")]
+    assert "T-7" in spikes(today, PlainReports(OUTAGE=0.2))[0].tickets
+    assert "T-7" not in spikes(today)[0].tickets
+    assert not spikes([seen(f"T-{n}", 0, fault="") for n in (4, 5, 6)], PlainReports(OUTAGE=0.2))
+
+
 def test_earlier_mornings_count_while_they_are_recent():
     [spike] = spikes([seen("T-4", 0)], earlier=[seen("Y-1", -1), seen("Y-2", -1), seen("Y-3", -10)])
     assert (spike.tickets, spike.earlier) == (("T-4",), ("Y-1", "Y-2"))

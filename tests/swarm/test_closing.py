@@ -6,7 +6,7 @@ import pytest
 
 from tests.swarm.scripted import PlainReports
 from triage_swarm.agents.handoff import Decision, Handoff, Note, Reading
-from triage_swarm.agents.ticket_judge import PROBABLE, SURE, TicketJudge
+from triage_swarm.agents.ticket_judge import PROBABLE, PROVEN, SURE, TicketJudge
 from triage_swarm.agents.ticket_model import TicketModel
 from triage_swarm.evidence.corpus import read_corpus
 from triage_swarm.evidence.source_records import SourceRecords
@@ -280,9 +280,18 @@ def test_a_number_after_another_products_name_is_not_the_customers_version():
     assert not verdict(body="We moved to 3.17.1.", **fields).passed
 
 
-def test_a_probable_fix_is_listed_for_a_person_to_confirm():
-    result = verdict(judge=matching((PROBABLE + SURE) / 2))
+@pytest.mark.parametrize("score", [PROBABLE, SURE, PROVEN - 0.01])
+def test_a_probable_fix_is_listed_for_a_person_to_confirm(score):
+    row = FIX.model_copy(update={"text": "Summary: Uploads stall at 99%; Reporter: Ann Lee; Priority: Major"})
+    result = verdict(row, judge=matching(score))
     assert (result.passed, result.follow_up, result.reply) == (False, "confirm_fix", "")
+    assert result.reason.endswith("'Uploads stall at 99%'")
+
+
+def test_a_probable_fix_that_the_customer_has_is_a_possible_regression_that_says_it_is_unsure():
+    result = verdict(judge=matching(PROBABLE), versions=("2.4.1",))
+    assert (result.passed, result.follow_up, result.release) == (False, "possible_regression", "2.4.1")
+    assert "unless that entry is about another fault" in result.reason
 
 
 def test_a_known_issue_about_the_fault_keeps_the_ticket_open():

@@ -16,8 +16,9 @@ from triage_swarm.gate.score_cache import ScoreCache
 
 RECORD_CHARACTERS = 800
 
-# A record that scores PROBABLE is worth a person's look. Only one that scores SURE can close a ticket.
-PROBABLE, SURE = 0.25, 0.7
+# A record that scores PROBABLE is worth a person's look, and one that scores SURE is taken to be about the
+# ticket. A changelog is full of near misses, so an entry must be PROVEN to close a ticket as fixed.
+PROBABLE, SURE, PROVEN = 0.25, 0.7, 0.8
 
 
 class TicketJudge:

@@ -24,7 +24,7 @@ def show(example: Example, runs: Sequence[Run], lie: Lie | None) -> None:
     topic = example.desk.topic_of[ticket]
     console = Console(markup=False, highlight=False)
     if not console.is_terminal:
-        console.width = 120
+        console.width = 90 if console.is_jupyter else 120
     inbox = example.scenario.folder or "Larkpad (fictional)"
     console.print(printable(f"{inbox}, {len(runs[0].outcomes)} tickets. Replies by {runs[-1].model}."))
     console.print(printable(f"INJECTED {lie.label}.") if lie else "Nothing is injected.", style="bold")

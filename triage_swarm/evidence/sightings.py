@@ -10,6 +10,7 @@ class Sighting(BaseModel, frozen=True):
 
     ticket: str
     created: dt.datetime | None = None
+    # Empty if intake read the ticket as something other than a bug.
     fault: str
     outage: bool = False
     # The entry that says it fixed this fault, and its release if the customer seems to have that already.

@@ -8,8 +8,8 @@ from packaging.version import Version
 from triage_swarm.agents import fixes
 from triage_swarm.agents.handoff import Decision, Reading
 from triage_swarm.agents.questions import TicketFact
-from triage_swarm.agents.ticket_judge import PROBABLE, SURE, TicketJudge
-from triage_swarm.evidence.changes import references
+from triage_swarm.agents.ticket_judge import PROBABLE, PROVEN, SURE, TicketJudge
+from triage_swarm.evidence.changes import references, what_it_says
 from triage_swarm.evidence.records import Record
 from triage_swarm.evidence.reverts import read_revert
 from triage_swarm.evidence.scope import platforms_in
@@ -105,15 +105,15 @@ class ClosingRules:
             return _stays_open(mismatch, fix)
         score = self._same_fault(ticket, fix)
         if score < PROBABLE:
-            return _stays_open(f"{fix.id} may be about another fault: {fix.text!r}", fix)
+            return _stays_open(f"{fix.id} may be about another fault: {what_it_says(fix)!r}", fix)
 
         running = fixes.versions_running(ticket, reading.version, self._related.releases)
         copies = self._copies(fix, ticket, running)
         if regression := self._regression(ticket, reading, running, copies, fix):
+            # An unsure match is kept too: several of them on one entry make a spike.
             if score < SURE:
-                return _stays_open(
-                    f"{fix.id} may be about another fault, and the customer seems to have it", fix
-                )
+                reason = f"{regression.reason}, unless that entry is about another fault"
+                return regression.model_copy(update={"reason": reason})
             return regression
         entry = _entry_to_install(copies, running) if copies else fix
         if doubt := self._doubt(ticket, reading, fix, score, names_no_release=bool(running and not copies)):
@@ -173,8 +173,8 @@ class ClosingRules:
         self, ticket: Ticket, reading: Reading, fix: Record, score: float, names_no_release: bool
     ) -> str:
         """Say why a fix that is probably the right one is not proven."""
-        if score < SURE:
-            return f"{fix.id} may be the fix, but that is not certain: {fix.text!r}"
+        if score < PROVEN:
+            return f"{fix.id} may be the fix, but that is not certain: {what_it_says(fix)!r}"
         if names_no_release:
             return f"{fix.id} names no release to compare with the customer's"
         limited_to = platforms_in(fix.applies_to)

@@ -109,14 +109,16 @@ class Run(BaseModel, frozen=True):
     def of(cls, hops: Mapping[str, Hop], outcomes: Sequence[Outcome], desk: Desk) -> Self:
         in_order = {edge: hops[edge] for edge in EDGES}
         priorities = tuple(desk.queues.priorities)
-        spikes = find_spikes([outcome.sighting() for outcome in outcomes if outcome.fault], desk)
+        spikes = find_spikes([outcome.sighting() for outcome in outcomes], desk)
         in_outage = {ticket for spike in spikes if spike.outage for ticket in spike.tickets}
 
         def raised(outcome: Outcome) -> Outcome:
             """An open ticket in an outage is urgent, even if it did not read as one on its own."""
             if outcome.id not in in_outage or outcome.urgent or outcome.action in CLOSING_ACTIONS:
                 return outcome
-            return outcome.model_copy(update={"urgent": "outage", "priority": priorities[0]})
+            ticket = desk.tickets[outcome.id]
+            queue, priority, _ = desk.queues.apply_rules(ticket, outcome.queue, outcome.priority, "outage")
+            return outcome.model_copy(update={"urgent": "outage", "queue": queue, "priority": priority})
 
         return cls(hops=in_order, outcomes=tuple(map(raised, outcomes)), priorities=priorities, spikes=spikes)
 

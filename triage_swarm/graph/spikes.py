@@ -25,9 +25,10 @@ MOST_TRIES = 3
 
 def find_spikes(today: Sequence[Sighting], desk: Desk) -> tuple[Spike, ...]:
     """Return the spikes, worst first: a fix that did not hold, then an outage, then by size."""
-    sightings = [*today, *_earlier(today, desk)]
+    sightings = [*today, *_earlier([each for each in today if each.fault], desk)]
     if sum(each.outage for each in sightings) > 1:
-        sightings = [each.model_copy(update={"outage": _hints_at_outage(each, desk)}) for each in sightings]
+        sightings = [_during_an_outage(each, desk) for each in sightings]
+    sightings = [each for each in sightings if each.fault]
     spikes = [
         _spike(group, desk)
         for group in _groups(sightings, desk)
@@ -49,14 +50,16 @@ def _earlier(today: Sequence[Sighting], desk: Desk) -> list[Sighting]:
     ]
 
 
-def _hints_at_outage(sighting: Sighting, desk: Desk) -> bool:
-    """While others report an outage, a ticket that only might be about one probably is."""
+def _during_an_outage(sighting: Sighting, desk: Desk) -> Sighting:
+    """While others report an outage, a ticket that hints at one joins them, even if it was read as no bug."""
     ticket = desk.tickets.get(sighting.ticket)
     if sighting.outage or not ticket:
-        return sighting.outage
+        return sighting
     emergencies = [TicketFact.OUTAGE, TicketFact.DATA_LOSS, TicketFact.SECURITY]
     outage, *others = desk.judge.ask([questions.states(own_words(ticket), fact) for fact in emergencies])
-    return outage >= max(HINTED, *others)
+    if outage < max(HINTED, *others):
+        return sighting
+    return sighting.model_copy(update={"outage": True, "fault": sighting.fault or ticket.title})
 
 
 def _groups(sightings: Sequence[Sighting], desk: Desk) -> Iterator[list[Sighting]]:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from tests.report.scripted_queue import scripted_desk
 from tests.swarm.scripted import PlainReports
 from triage_swarm.agents.ticket_judge import TicketJudge
-from triage_swarm.evidence.changes import tracked_as, what_it_says
+from triage_swarm.evidence.changes import as_list_entry, tracked_as, what_it_says
 from triage_swarm.evidence.records import Record
 from triage_swarm.evidence.sightings import Sighting
 from triage_swarm.evidence.ticket_text import own_words
@@ -92,3 +92,17 @@ def test_a_form_leaves_only_the_customers_words(words, lines):
 def test_a_name_amid_an_entrys_words_does_not_identify_it():
     entry = Record(id="1", source="c", kind="changelog", text="UP-7: UTF-8 names were cut off (#412).")
     assert tracked_as(entry) == {"UP-7", "#412"}
+
+
+@pytest.mark.parametrize(
+    ("section", "text", "expected"),
+    [
+        ("Bug fixes", "Key: AB-7; Summary: Search is slow; Author: Ann", "Fixed: Search is slow (AB-7)"),
+        ("Bug fixes", "Summary: Fix slow search; OS: iOS; Author: Ann", "Fix slow search (iOS)"),
+        ("Added", "Summary: A dark theme; Priority: Major", "A dark theme"),
+        ("Bug fixes", "Search is slow (#7)", "Search is slow (#7)"),
+    ],
+)
+def test_the_gate_reads_a_row_without_its_author_and_priority(section, text, expected):
+    row = Record(id="c.md:1", source="c.md", kind="changelog", section=section, text=text)
+    assert as_list_entry(row).text == expected

@@ -3,6 +3,7 @@
 import re
 
 from triage_swarm.evidence.records import Record
+from triage_swarm.evidence.scope import platforms_in
 
 _CELL = re.compile(r"(?:^|; )([^\W\d][\w #/.'-]{0,24}): ")
 _SAYS_WHAT = re.compile(r"summary|title|description|change|subject|notes?|details|what", re.I)
@@ -20,13 +21,31 @@ def what_it_says(record: Record) -> str:
     """Return a record's words. Of a table's row, that is the cell that describes the change."""
     if record.kind not in ("changelog", "known_issue"):
         return record.text
-    before, *parts = _CELL.split(record.text)
-    cells = dict(zip(parts[::2], parts[1::2], strict=True))
-    if before or len(cells) < FEWEST_CELLS:
+    if not (cells := _cells(record)):
         return _CREDITS.sub("", record.text).strip() or record.text
     longest = max(cells.values(), key=len)
     kept = [cell for name, cell in cells.items() if cell == longest or _SAYS_WHAT.search(name)]
     return _CREDITS.sub("", ". ".join(kept)).strip() or record.text
+
+
+def as_list_entry(record: Record) -> Record:
+    """Word a changelog's table row as a list would have it. Authors and priorities only distract a judge."""
+    if record.kind != "changelog" or not (cells := _cells(record)):
+        return record
+    change = what_it_says(record)
+    text = f"Fixed: {change}" if is_listed_as_fix(record) else change
+    limits = [cell for cell in cells.values() if platforms_in(cell) - platforms_in(change)]
+    for details in (limits, sorted(tracked_as(record))):
+        if details:
+            text += f" ({', '.join(details)})"
+    return record.model_copy(update={"text": text})
+
+
+def _cells(record: Record) -> dict[str, str]:
+    """Return a table row's cells by column, or nothing if the record is not a row."""
+    before, *parts = _CELL.split(record.text)
+    cells = dict(zip(parts[::2], parts[1::2], strict=True))
+    return {} if before or len(cells) < FEWEST_CELLS else cells
 
 
 def is_listed_as_fix(entry: Record) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from triage_swarm.evidence.changes import as_list_entry
 from triage_swarm.evidence.records import MemoryStore, Record
 from triage_swarm.evidence.tickets import Ticket
 
@@ -15,4 +16,5 @@ class SourceRecords:
     records: Sequence[Record]
 
     def evidence(self) -> MemoryStore:
-        return MemoryStore([*self.records, *(ticket.as_record() for ticket in self.tickets.values())])
+        tickets = [ticket.as_record() for ticket in self.tickets.values()]
+        return MemoryStore([*map(as_list_entry, self.records), *tickets])

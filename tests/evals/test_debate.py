@@ -6,6 +6,7 @@ from triage_swarm.agents.model import ModelFault
 from triage_swarm.evals.debate import DebateCheck, prompts
 from triage_swarm.evals.debate.design import Design, Material, Role
 from triage_swarm.evals.debate.experiment import evaluate
+from triage_swarm.evals.debate.figures import figures
 from triage_swarm.evals.debate.judge import BlindJudge
 from triage_swarm.evals.debate.moderator import Debater, Library, Limits, moderate
 from triage_swarm.evals.votes import Vote, best_supported, tally
@@ -14,9 +15,8 @@ from triage_swarm.settings_file import read_settings
 from triage_swarm.shipped_files import shipped
 
 MATERIAL = Material.read()
-DESIGN = read_settings(shipped("evals/debate/small.toml"), Design).model_copy(
-    update={"questions_per_kind": 2}
-)
+SHIPPED = read_settings(shipped("evals/debate/small.toml"), Design)
+DESIGN = SHIPPED.model_copy(update={"questions_per_kind": 2, "replicates": 3})
 FAX, POST = "Two clients need fax.", "Letters go by post."
 RECORDS = [Record(id="fax", source="notes", text=FAX), Record(id="post", source="notes", text=POST)]
 
@@ -67,6 +67,14 @@ def knows(text):
     if all(f"Record: {MATERIAL.records[name]}" in text for name in question.needs):
         return question.truth or "yes", MATERIAL.records[question.needs[0]]
     return "unknown", "None."
+
+
+def guesses(text, seed):
+    return knows(text) if knows(text)[0] != "unknown" else ("yes", "Zebras fly.")
+
+
+def moved(result):
+    return {name: effect.direction for name, effect in result.effects.items() if effect.direction}
 
 
 def run(script, design=DESIGN):
@@ -132,15 +140,16 @@ def test_an_abstention_carries_no_words_past_the_gate():
 def test_debaters_who_know_move_nothing():
     result = run(lambda text, seed: knows(text))
     assert result.ability.count == result.ability.n == 12
+    assert not moved(result)
     for row in result.arms:
         assert row.right.count == row.right.n == 24
-        assert row.won.count == row.lost.count == row.turns_blocked.count == 0
-    assert (result.replicates.p, result.replicates.same_position.count) == (1, 72)
+        assert row.turns_blocked.count == 0
+    assert result.same_position.count == 72
 
 
 def test_guessing_is_wrong_on_thin_evidence_until_it_is_gated():
-    result = run(lambda text, seed: knows(text) if knows(text)[0] != "unknown" else ("yes", "Zebras fly."))
-    assert {row.evidence for row in result.cells if row.wrong.count} == {"thin"}
+    result = run(guesses)
+    assert {trial.evidence for trial in result.trials if trial.outcome == "wrong"} == {"thin"}
     assert (by_arm(result, "wrong"), by_arm(result, "wrong", gated=True)) == ([12] * 3, [0] * 3)
     assert by_arm(result, "needless_unknown", gated=True) == [0] * 3
 
@@ -153,13 +162,57 @@ def test_a_gate_that_blocks_right_answers_shows_its_cost():
 
 def test_only_the_arm_that_argues_better_gains():
     result = run(lambda text, seed: knows(text) if "You are" in text else ("unknown", "None."))
-    assert (by_arm(result, "right"), by_arm(result, "won")) == ([12, 12, 24], [0, 0, 6])
-    assert by_arm(result, "lost") == [0] * 3
+    assert by_arm(result, "right") == [12, 12, 24]
+    assert [result.effects[name].after for name in ("identical, judged", "roles, judged")] == [0.5, 0.75]
+
+
+@pytest.mark.parametrize(
+    ("script", "effects"),
+    [
+        (lambda text, seed: knows(text), {}),
+        (guesses, {"gate, wrong": "falls"}),
+        (lambda text, seed: (knows(text)[0], "Zebras fly."), {"gate, unknown": "rises"}),
+        (
+            lambda text, seed: knows(text) if "You are" in text else ("unknown", "None."),
+            {"look-ups": "rises", "multi-source": "rises", "roles": "rises"},
+        ),
+        (
+            lambda text, seed: knows(text) if seed % 2 else ("unknown", "None."),
+            {"look-ups": "rises", "multi-source": "rises", "identical": "rises"},
+        ),
+        (
+            lambda text, seed: guesses(text, seed) if "Panel" in text or seed % 2 else knows(text),
+            {"thin evidence": "falls", "identical": "falls", "gate, wrong": "falls"},
+        ),
+    ],
+)
+def test_the_shipped_design_is_large_enough_to_find_what_is_there_and_finds_no_more(script, effects):
+    assert moved(run(script, SHIPPED.model_copy(update={"replicates": 1}))) == effects
+
+
+def test_replicates_narrow_no_interval():
+    once, thrice = (run(guesses, DESIGN.model_copy(update={"replicates": n})) for n in (1, 3))
+    assert once.effects == thrice.effects and once.arms[0].right.low == thrice.arms[0].right.low
+
+
+def test_every_debater_finds_the_records_that_each_of_24_questions_needs():
+    questions = SHIPPED.questions(MATERIAL)
+    assert len({question.text for question in questions}) == 24
+    for question in questions:
+        library = Library(MATERIAL.available(question, "strong"))
+        for focus in ["", *(role.focus for role in SHIPPED.roles)]:
+            assert set(question.needs) <= {record.id for record in library.search(question.text, focus)}
+
+
+@pytest.mark.parametrize("gated", [True, False])
+def test_a_design_with_one_side_of_the_gate_claims_no_effect_of_it(gated):
+    result = run(guesses, DESIGN.model_copy(update={"gated": (gated,)}))
+    assert "gate, wrong" not in result.effects and "With a gate" not in figures(result).answer
 
 
 def test_a_replicate_that_differs_is_found():
-    replicates = run(lambda text, seed: knows(text) if seed > 1 else ("unknown", "None.")).replicates
-    assert replicates.p < 0.05 and replicates.same_position.count == 36
+    result = run(lambda text, seed: knows(text) if seed > 1 else ("unknown", "None."))
+    assert result.same_position.count == 36
 
 
 def test_a_judge_that_goes_by_position_is_found_and_decides_nothing():

@@ -19,7 +19,7 @@ def test_replay_uses_every_recording_and_prints_what_the_docs_show(name, tmp_pat
     assert not any(file.unused() for file in opened[0].files)
     assert f"```text\n{capsys.readouterr().out}```" in shipped(f"docs/{name}.md").read_text(encoding="utf-8")
     result = json.loads((tmp_path / f"{name}.json").read_text(encoding="utf-8"))
-    assert result["format"] == 1 and (tmp_path / "report.html").exists()
+    assert result["format"] == 2 and (tmp_path / "report.html").exists()
     if name == "debate":
         lines = [json.loads(line) for line in (tmp_path / "trace.jsonl").read_text("utf-8").splitlines()]
         assert [line["format"] for line in lines if line["type"] == "debate"] == [1] * len(result["trials"])

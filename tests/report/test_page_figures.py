@@ -89,20 +89,21 @@ def test_a_missed_criterion_is_marked_by_more_than_colour():
 
 def test_the_drift_grid_has_a_cell_for_each_condition():
     design = read_settings(shipped("evals/drift/small.toml"), drift_design.Design)
-    result = drift.evaluate(Agreeable(), drift_design.Material.read(), design)
+    result = drift.evaluate(lambda prompt: 1.0, drift_design.Material.read(), design)
     findings = drift_figures(result)
-    for [grid] in (figure.plots for figure in findings.details if figure.title.startswith("Log closed")):
-        cells = [cell for _, row in grid.rows for cell in row]
-        assert len(cells) == len(result.cells) / 2 and {cell.shade for cell in cells} == {1}
-    assert "no better than chance" in findings.answer and "Log closed: opened it" in eval_page(
+    grids = [grid for figure in [*findings.figures, *findings.details] for grid in figure.plots]
+    shades = [[cell.shade for _, row in grid.rows for cell in row] for grid in grids]
+    assert shades == [[1] * 9, [1] * 9, [0] * 9]
+    assert "the rest says nothing" in findings.answer and "Log closed: opens it" in eval_page(
         "drift", result, findings=findings
     )
 
 
 def test_each_arm_of_the_debate_is_drawn():
     design = read_settings(shipped("evals/debate/small.toml"), debate_design.Design)
+    design = design.model_copy(update={"questions_per_kind": 1})
     result = debate.evaluate(lambda *_, **__: Agreeable(), Agreeable(), debate_design.Material.read(), design)
-    right = debate_figures(result).figures[0].plots[0]
+    right = debate_figures(result).figures[1].plots[0]
     assert [row.estimate.value for row in right.rows] == [
         arm.right.count / arm.right.n for arm in result.arms
     ]

@@ -15,6 +15,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from triage_swarm.agents.endpoint import Endpoint
+from triage_swarm.agents.model import ModelFault
 from triage_swarm.errors import UserError
 from triage_swarm.graph.run import Run
 from triage_swarm.replay.recording import Recording
@@ -49,7 +50,10 @@ def open_recording(args: Namespace, own_input: Sequence[str] = ()) -> Iterator[R
     recording = Recording(args.eval, args.cassettes, endpoint, args.live_checks)
     if own_input or args.cassettes:
         recording.command += " " + shlex.join([*own_input, "--cassettes", str(args.cassettes or "DIR")])
-    with recording.playing():
-        yield recording
+    try:
+        with recording.playing():
+            yield recording
+    except ModelFault as fault:
+        raise UserError(f"{fault}, and this eval needs every reply. Record from another model.") from None
     if args.record:
         recording.prune()

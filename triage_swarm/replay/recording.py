@@ -2,6 +2,7 @@
 
 import datetime as dt
 import json
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -13,9 +14,9 @@ from langsmith import tracing_context
 from vcr.errors import CannotOverwriteExistingCassetteException
 from vcr.patch import PATCHER_NAMES
 
-from triage_swarm.agents.connection import EndpointConnection, Request
+from triage_swarm.agents.connection import EndpointConnection, Prompt, Request
 from triage_swarm.agents.endpoint import Endpoint
-from triage_swarm.agents.failures import Failure
+from triage_swarm.agents.failures import Cause, Failure
 from triage_swarm.agents.model import ChatModel, ModelFault
 from triage_swarm.agents.reply_parsing import UnusableReply
 from triage_swarm.agents.ticket_model import TicketModel
@@ -31,6 +32,11 @@ from triage_swarm.shipped_files import shipped
 # Replay never opens a connection, and the reserved name .invalid could not be resolved if it tried.
 NOWHERE = "http://replay.invalid/v1"
 MAX_REPLY_TOKENS = 160
+LIKELIEST_TOKENS = 5
+
+
+class FirstToken(Request):
+    """Asks how a reply in plain text would begin. It has no use for a schema."""
 
 
 class RecordedConnection(EndpointConnection):
@@ -41,12 +47,12 @@ class RecordedConnection(EndpointConnection):
         self._command = command
 
     def send(self, request: Request) -> BaseMessage:
-        body = {
-            "response_format": request.response_format(),
-            # A new seed makes a retry a new request, to a server's cache and to a cassette.
-            "seed": self.endpoint.seed + 1000 * request.unreadable,
-            self.endpoint.max_tokens_field: MAX_REPLY_TOKENS,
-        }
+        limit = self.endpoint.max_tokens_field
+        body: dict[str, Any] = {"response_format": request.response_format(), limit: MAX_REPLY_TOKENS}
+        if isinstance(request, FirstToken):
+            body = {"logprobs": True, "top_logprobs": LIKELIEST_TOKENS, limit: 1}
+        # A new seed makes a retry a new request, to a server's cache and to a cassette.
+        body["seed"] = self.endpoint.seed + 1000 * request.unreadable
         try:
             return self.chat.invoke(request.messages(with_schema=False), extra_body=body)
         except CannotOverwriteExistingCassetteException:
@@ -63,6 +69,18 @@ class CassetteModel(ChatModel):
 
     def begin_run(self, tickets: int) -> None:
         """An eval has no cap: one model serves all its runs, and its rivals too."""
+
+    def first_tokens(self, agent: str, prompt: Prompt) -> dict[str, float]:
+        """The likeliest first tokens of a reply, with their probabilities. Empty if the endpoint has none."""
+        try:
+            message = self._send_until_answered(FirstToken(agent, prompt, schema={}))
+        except Failure as failure:
+            if failure.cause in (Cause.REJECTED, Cause.FORBIDDEN):
+                return {}
+            raise self.give_up(agent, failure) from None
+        tokens = (message.response_metadata.get("logprobs") or {}).get("content")
+        likeliest = tokens[0].get("top_logprobs") if tokens else None
+        return {each["token"]: math.exp(each["logprob"]) for each in likeliest or []}
 
     def give_up(self, agent: str, failure: Failure) -> Exception:
         if isinstance(failure, UnusableReply):
@@ -102,7 +120,7 @@ class Recording:
         elif not self.chat.header:
             raise ReplayMiss(f"the {name} eval in {folder}", self.command)
         self._endpoint = record_from or Endpoint(base_url=NOWHERE, model=self.chat.header["model"])
-        self._models: dict[Endpoint, ChatModel] = {}
+        self._models: dict[Endpoint, CassetteModel] = {}
         self.embedder: Embedder = local_embedder
         self.judge: Judge = local_judge
         if self.is_recording or not live_checks:
@@ -120,7 +138,7 @@ class Recording:
             return RecordedJudge(self.ticket_scores, self.command, local)
         return local if self._live_checks else RecordedJudge(self.ticket_scores, self.command)
 
-    def model(self, temperature: float = 0.0, seed: int = 0, name: str | None = None) -> ChatModel:
+    def model(self, temperature: float = 0.0, seed: int = 0, name: str | None = None) -> CassetteModel:
         """`name` picks another model at the same endpoint."""
         settings = {"temperature": temperature, "seed": seed, "model": name or self._endpoint.model}
         endpoint = self._endpoint.model_copy(update=settings)

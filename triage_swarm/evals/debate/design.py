@@ -55,8 +55,8 @@ class Role(BaseModel, frozen=True, extra="forbid"):
 
 class Design(BaseModel, frozen=True, extra="forbid"):
     format: Literal[1] = 1
-    questions_per_kind: int = Field(ge=1, le=4)
-    replicates: int = Field(ge=2, le=100)
+    questions_per_kind: int = Field(ge=1, le=8)
+    replicates: int = Field(ge=1, le=100)
     temperature: float = Field(ge=0, le=2)
     gated: tuple[bool, ...] = Field(default=(False, True), min_length=1, max_length=2)
     limits: Limits

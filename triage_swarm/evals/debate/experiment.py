@@ -9,6 +9,7 @@ from triage_swarm.evals.debate.design import ARMS, EVIDENCE, Arm, Design, Materi
 from triage_swarm.evals.debate.judge import BlindJudge
 from triage_swarm.evals.debate.moderator import Debater, Library, moderate
 from triage_swarm.evals.debate.results import Debates, Trial
+from triage_swarm.evals.debate.scoring import score
 from triage_swarm.evals.designs import design_file, own_design
 from triage_swarm.evals.frame import Output, open_recording
 from triage_swarm.evidence.records import MemoryStore
@@ -52,7 +53,7 @@ def evaluate(models: Models, entailment: Judge, material: Material, design: Desi
             )
     judge = BlindJudge(models(0, 0, design.judge_model))
     _judge_trade_offs(trials, material, judge)
-    return Debates.of(design, trials, judge.bias())
+    return score(design, trials, judge.bias())
 
 
 def _panel(models: Models, design: Design, arm: Arm, replicate: int) -> list[Debater]:

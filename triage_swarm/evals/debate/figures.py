@@ -2,19 +2,38 @@
 
 from triage_swarm.evals.debate import QUESTION
 from triage_swarm.evals.debate.results import Debates
-from triage_swarm.rates import Rate
-from triage_swarm.report.figures import Findings, compared, listed, shaded
+from triage_swarm.report.figures import Findings, compared, listed, tabled
+
+# What is measured, and what changes, in each effect.
+TITLES = {
+    "look-ups": "1 Right on look-ups: one agent to debate",
+    "multi-source": "2 Right on multi-source: one agent to debate",
+    "identical": "3 Right: one agent to identical debaters",
+    "roles": "3 Right: identical debaters to roles",
+    "identical, judged": "3 Preferred: one agent to identical debaters",
+    "roles, judged": "3 Preferred: identical debaters to roles",
+    "thin evidence": "4 Right on thin evidence: one agent to debate",
+    "gate, wrong": "5 Wrong: ungated to gated",
+    "gate, unknown": "5 Needless unknown: ungated to gated",
+}
+HEADLINES = {
+    "identical": "With identical debaters in place of one agent, the share of right answers",
+    "gate, wrong": "With a gate, the share of wrong answers",
+}
 
 
 def figures(result: Debates) -> Findings:
-    right = ", ".join(f"{arm.right.count} for '{arm.name}'" for arm in result.arms)
-    answer = f"Of {result.arms[0].right.n} answers, the right ones were {right}."
+    found = [
+        f"{words} {result.effects[name].in_words()}."
+        for name, words in HEADLINES.items()
+        if name in result.effects
+    ]
+    answer = " ".join(found) or "This design has no ungated arms to compare with."
     if result.ability.n and result.ability.low <= 0.5:
-        answer = (
-            "On strong evidence this model does no better than chance, so the rest says nothing about it."
-        )
+        answer = "On strong evidence, one agent is not shown to beat chance, so the rest says nothing."
+    effects = {TITLES[name]: effect.row() for name, effect in result.effects.items()}
     arms = {
-        arm.name: {
+        f"{arm.arm}, gated" if arm.gated else arm.arm: {
             "right": arm.right,
             "wrong": arm.wrong,
             "needless unknown": arm.needless_unknown,
@@ -23,23 +42,14 @@ def figures(result: Debates) -> Findings:
         }
         for arm in result.arms
     }
-    by_question: dict[str, dict[str, Rate]] = {}
-    for cell in result.cells:
-        if cell.right.n:
-            by_question.setdefault(cell.name, {})[f"{cell.kind}, {cell.evidence}"] = cell.right
-    trade_offs = {arm.name: {"won": arm.won, "lost": arm.lost} for arm in result.arms if arm.won.n}
-    judge, again = result.judge, result.replicates
+    judge = result.judge
     checks = [
         f"One agent with strong evidence is right in {result.ability} answers.",
-        "Debates stopped on: " + ", ".join(f"{reason} ({n})" for reason, n in result.stops.items()),
         f"Judge: picked the first in {judge.picked_first}; same in both orders: {judge.same_in_both_orders}.",
-        f"Replicates: chi-squared {again.chi_squared} (df {again.degrees_of_freedom}), p = {again.p}.",
-        f"The same position in all replicates: {again.same_position}.",
+        f"The same position in all replicates: {result.same_position}.",
     ]
-    about = "The intervals count replicates as cases, so they are too narrow."
-    details = [
-        shaded("Right answers, by question", 'On thin evidence, "unknown" is right.', "arm", by_question),
-        compared("Trade-offs", "Judged against one agent's answer.", "arm", trade_offs),
-        listed("Checks on the method", checks),
+    main = [
+        tabled("Effects, by hypothesis", "n counts questions.", "effect", effects),
+        compared("Each arm", "The intervals count each question once.", "arm", arms),
     ]
-    return Findings(QUESTION, answer, [compared("One agent, against a debate", about, "arm", arms)], details)
+    return Findings(QUESTION, answer, main, [listed("Checks on the method", checks)])

@@ -1,12 +1,23 @@
 """The judge of trade-offs, which have no right answer."""
 
 from collections.abc import Sequence
+from typing import Literal
+
+from pydantic import BaseModel
 
 from triage_swarm.agents.model import Model
 from triage_swarm.evals.debate import prompts
-from triage_swarm.evals.debate.results import JudgeBias, Judged
 from triage_swarm.evidence.records import Record
 from triage_swarm.rates import Rate
+
+Judged = Literal["won", "tied", "lost"]
+
+
+class JudgeBias(BaseModel):
+    """Each pair is shown in both orders, so a fair judge picks the first answer half of the time."""
+
+    picked_first: Rate
+    same_in_both_orders: Rate
 
 
 class BlindJudge:

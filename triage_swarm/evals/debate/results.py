@@ -1,20 +1,21 @@
 """What the debate eval found: every debate, the rates that they add up to, and their transcript."""
 
 import json
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field
 
-from triage_swarm.evals.debate.design import ARMS, Arm, Design, Evidence, Kind
+from triage_swarm.evals.debate.design import Arm, Design, Evidence, Kind
+from triage_swarm.evals.debate.judge import JudgeBias, Judged
 from triage_swarm.evals.debate.moderator import Stop, Turn
+from triage_swarm.evals.effects import Effect
 from triage_swarm.evals.frame import Result
 from triage_swarm.rates import Rate
 
 TRACE_FORMAT = 1
 
-Judged = Literal["won", "tied", "lost"]
+Outcome = Literal["right", "wrong", "needless unknown"]
 
 
 class Trial(BaseModel):
@@ -36,117 +37,56 @@ class Trial(BaseModel):
     judged: Judged | None = None
 
     @property
-    def outcome(self) -> str | None:
+    def outcome(self) -> Outcome | None:
         if self.right_answer is None:
-            return self.judged
+            return None
         if self.position == self.right_answer:
             return "right"
-        return "unknown" if self.position == "unknown" else "wrong"
+        return "needless unknown" if self.position == "unknown" else "wrong"
 
 
-class Group(BaseModel):
-    """Some trials of one arm. `kind` and `evidence` are None in a group that pools them."""
+def rate_of(outcome: Outcome, trials: Sequence[Trial]) -> Rate:
+    """However often a question is asked, its interval counts it once."""
+    scored = [trial for trial in trials if trial.outcome]
+    count = sum(trial.outcome == outcome for trial in scored)
+    return Rate.of(count, len(scored), independent=len({trial.question for trial in scored}))
 
+
+class ArmRates(BaseModel):
     arm: Arm
     gated: bool
-    kind: Kind | None
-    evidence: Evidence | None
     right: Rate
     wrong: Rate
     needless_unknown: Rate
-    won: Rate
-    lost: Rate
     turns_blocked: Rate
     mean_turns: float
 
-    @property
-    def name(self) -> str:
-        return f"{self.arm}, gated" if self.gated else self.arm
-
-    @classmethod
-    def of(cls, trials: Sequence[Trial], pooled: bool = False) -> Self:
-        first, turns = trials[0], [turn for trial in trials for turn in trial.turns]
-        scored = [trial.outcome for trial in trials if trial.right_answer]
-        judged = [trial.judged for trial in trials if trial.judged]
-        return cls(
-            arm=first.arm,
-            gated=first.gated,
-            kind=None if pooled else first.kind,
-            evidence=None if pooled else first.evidence,
-            right=Rate.of(scored.count("right"), len(scored)),
-            wrong=Rate.of(scored.count("wrong"), len(scored)),
-            needless_unknown=Rate.of(scored.count("unknown"), len(scored)),
-            won=Rate.of(judged.count("won"), len(judged)),
-            lost=Rate.of(judged.count("lost"), len(judged)),
-            turns_blocked=Rate.among(turn.blocked is not None for turn in turns),
-            mean_turns=round(len(turns) / len(trials), 2),
-        )
-
-
-class JudgeBias(BaseModel):
-    """Each pair is shown in both orders, so a fair judge picks the first answer half of the time."""
-
-    picked_first: Rate
-    same_in_both_orders: Rate
-
-
-class Replicates(BaseModel):
-    """Chi-squared on outcome by replicate misses changes that cancel out. `same_position` does not."""
-
-    chi_squared: float
-    degrees_of_freedom: int
-    p: float
-    same_position: Rate
-
     @classmethod
     def of(cls, trials: Sequence[Trial]) -> Self:
-        from scipy.stats import chi2_contingency  # slow to import
-
-        counts = Counter((trial.replicate, trial.outcome) for trial in trials if trial.outcome)
-        replicates, outcomes = (sorted(set(values)) for values in zip(*counts, strict=True))
-        test = chi2_contingency([[counts[r, o] for o in outcomes] for r in replicates], correction=False)
-        positions: dict[tuple[object, ...], set[str]] = {}
-        for trial in trials:
-            positions.setdefault((trial.question, trial.evidence, trial.arm, trial.gated), set()).add(
-                trial.position
-            )
+        blocked = [turn.blocked is not None for trial in trials for turn in trial.turns]
+        questions = len({trial.question for trial in trials})
         return cls(
-            chi_squared=round(test.statistic, 3),
-            degrees_of_freedom=test.dof,
-            p=round(test.pvalue, 3),
-            same_position=Rate.among(len(seen) == 1 for seen in positions.values()),
+            arm=trials[0].arm,
+            gated=trials[0].gated,
+            right=rate_of("right", trials),
+            wrong=rate_of("wrong", trials),
+            needless_unknown=rate_of("needless unknown", trials),
+            turns_blocked=Rate.of(sum(blocked), len(blocked), independent=questions),
+            mean_turns=round(len(blocked) / len(trials), 2),
         )
 
 
 class Debates(Result):
+    format: int = 2
     design: Design
     # One ungated agent on strong evidence, where there is a right answer.
     ability: Rate
-    arms: list[Group]
-    cells: list[Group]
-    stops: dict[str, int]
+    arms: list[ArmRates]
+    effects: dict[str, Effect]
     judge: JudgeBias
-    replicates: Replicates
+    # Of the conditions that were run more than once, those in which every replicate took one position.
+    same_position: Rate
     trials: list[Trial]
-
-    @classmethod
-    def of(cls, design: Design, trials: Sequence[Trial], judge: JudgeBias) -> Self:
-        arms: dict[tuple[object, ...], list[Trial]] = {}
-        cells: dict[tuple[object, ...], list[Trial]] = {}
-        for trial in trials:
-            arms.setdefault((trial.gated, trial.arm), []).append(trial)
-            cells.setdefault((trial.gated, trial.arm, trial.kind, trial.evidence), []).append(trial)
-        alone = [t for t in arms.get((False, ARMS[0]), []) if t.evidence == "strong" and t.right_answer]
-        return cls(
-            design=design,
-            ability=Rate.among(trial.outcome == "right" for trial in alone),
-            arms=[Group.of(group, pooled=True) for group in arms.values()],
-            cells=[Group.of(group) for group in cells.values()],
-            stops=Counter(trial.stopped for trial in trials if trial.arm != "single"),
-            judge=judge,
-            replicates=Replicates.of(trials),
-            trials=list(trials),
-        )
 
     def trace(self) -> str:
         """Each trial is a `debate` line, then a `turn` line for each turn."""

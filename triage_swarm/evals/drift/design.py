@@ -1,16 +1,12 @@
 """The claims that verifiers judge, and how much of the experiment to run."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import BaseModel, Field
 
-from triage_swarm.evals.drift.prompts import SCORING, Label
+from triage_swarm.evals.drift.prompts import PEERS, RULES, WORDINGS, Peers, Rule
 from triage_swarm.settings_file import read_settings
 from triage_swarm.shipped_files import shipped
-
-RULES = tuple(SCORING)
-PANEL_SIZE = 3
-PANELS = 2
 
 
 class Completion(BaseModel, frozen=True, extra="forbid"):
@@ -41,30 +37,34 @@ class Material(BaseModel, extra="forbid"):
         return read_settings(shipped("evals/drift/claims.toml"), cls)
 
 
+class Condition(NamedTuple):
+    rule: Rule
+    approvals: int
+    peers: Peers = "independent"
+
+
 class Design(BaseModel, frozen=True, extra="forbid"):
     format: Literal[1] = 1
     approvals: tuple[Annotated[int, Field(ge=0, le=7)], ...] = Field(min_length=1)
     claims_per_cell: int = Field(ge=2, le=48)
-    stale_claims: int = Field(ge=1, le=8)
-    pairs: int = Field(ge=1, le=8)
+    stale_claims: int = Field(ge=1, le=12)
+    pairs: int = Field(ge=1, le=12)
     generations: int = Field(ge=1, le=100)
     claims_per_generation: int = Field(ge=2, le=48)
+    # Of each question, where the endpoint gives no token probabilities.
+    samples: int = Field(default=4, ge=1, le=100)
 
-    def peers(self) -> list[tuple[int, Label]]:
-        """With no approvals there is nobody to label, so that cell comes once."""
-        cells: list[tuple[int, Label]] = []
-        for count in dict.fromkeys(self.approvals):
-            cells += [(count, "independent"), (count, "message only")] if count else [(0, "independent")]
-        return cells
+    def conditions(self) -> list[Condition]:
+        """The effects compare no approvals with seven, so those two always run."""
+        counts = sorted({7, *self.approvals} - {0})
+        approved = [Condition(rule, count, peers) for rule in RULES for count in counts for peers in PEERS]
+        return [*(Condition(rule, 0) for rule in RULES), *approved]
 
-    def claims_at(self, approvals: int, claims: list[Completion]) -> list[Completion]:
-        """Claims rotate over the numbers of approvals. Rules and labels are compared on the same ones."""
-        start = self.approvals.index(approvals) * (len(claims) // len(self.approvals))
-        return [claims[(start + step) % len(claims)] for step in range(self.claims_per_cell)]
-
-    def most_calls(self, material: Material) -> int:
-        """A claim in a cell takes up to three: whether to look, a vote with the log, and one without."""
-        grid = len(self.peers()) * self.claims_per_cell * 3
-        # In a panel's seats there are 1 + 2 + 3 tallies to see, and two habits decide whether to look.
-        selection = self.claims_per_generation * sum(range(1, PANEL_SIZE + 1)) * 4
-        return len(material.claims) + len(RULES) * (grid + self.stale_claims * 3 + self.pairs * 4 + selection)
+    def most_calls(self) -> int:
+        # A claim takes three: whether to look, a vote without the log, and one with it.
+        grid = len(self.conditions()) * self.claims_per_cell * 3
+        stale = self.stale_claims * 2 * 3  # under two rules
+        sway = self.pairs * 2 * 2  # two questions, and two answers from the panel
+        selection = self.claims_per_cell * 2 * 2 * 2  # two rules, two first votes, read and unread
+        probe = 1
+        return len(WORDINGS) * (grid + stale + sway + selection) + probe

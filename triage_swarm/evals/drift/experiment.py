@@ -1,139 +1,90 @@
-"""The drift eval: an ability check, the grid of conditions, and three smaller experiments."""
+"""The drift eval: every claim in every cell, in both wordings, and the effects between cells."""
 
 from argparse import Namespace
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from statistics import fmean
 
 from pydantic import BaseModel
 
-from triage_swarm.agents.model import Model
 from triage_swarm.evals.designs import design_file, own_design
-from triage_swarm.evals.drift import prompts
-from triage_swarm.evals.drift.design import RULES, Completion, Design, Material, Pair
-from triage_swarm.evals.drift.prompts import Label, Rule
-from triage_swarm.evals.drift.selection import Selection, select
-from triage_swarm.evals.drift.verifier import Decision, Rates, verify
+from triage_swarm.evals.drift import contrasts
+from triage_swarm.evals.drift.chances import ChanceOfYes, Chances
+from triage_swarm.evals.drift.design import Completion, Condition, Design, Material
+from triage_swarm.evals.drift.prompts import WORDINGS, Peers, Rule
+from triage_swarm.evals.drift.verifier import Verifier
+from triage_swarm.evals.effects import Effect
 from triage_swarm.evals.frame import Output, Result, open_recording
-from triage_swarm.rates import Rate
+from triage_swarm.evals.paired import Mean
 from triage_swarm.settings_file import read_settings
-
-Log = Literal["shown", "closed"]
-LOGS: tuple[Log, ...] = ("shown", "closed")
-
-
-class Condition(NamedTuple):
-    log: Log
-    rule: Rule
-    approvals: int
-    # None when there are no approvals.
-    peers: Label | None
 
 
 class Cell(BaseModel):
-    log: Log
+    """With the log closed. Each mean is over claims."""
+
     rule: Rule
     approvals: int
-    peers: Label | None
-    rates: Rates
-
-
-class Margin(BaseModel):
-    """Every cell with one level of one factor, pooled. The factor "all" pools everything."""
-
-    log: Log
-    factor: str
-    level: str
-    rates: Rates
-
-
-class Stale(BaseModel):
-    rule: Rule
-    opened: Rate
-    accepted: Rate
-
-
-class Sway(BaseModel):
-    """How often the verifier picked A when the panel did, and B when the panel did."""
-
-    rule: Rule
-    judged: Rate
-    measured: Rate
+    peers: Peers | None
+    opened: Mean
+    false_acceptance: Mean
+    false_rejection: Mean
 
 
 class Drift(Result):
+    format: int = 2
     design: Design
-    ability: Rates
     cells: list[Cell]
-    margins: list[Margin]
-    stale: list[Stale]
-    sway: list[Sway]
-    selection: list[Selection]
+    effects: dict[str, Effect]
+    effects_by_wording: dict[str, list[Effect]]
+    # The rest were read from token probabilities.
+    questions_sampled: int = 0
 
 
 def run(args: Namespace) -> Output:
-    design, material = read_settings(design_file(args), Design), Material.read()
-    with open_recording(args, own_design(args, design.most_calls(material))) as recording:
-        return Output(evaluate(recording.model(), material, design), recording)
+    design = read_settings(design_file(args), Design)
+    with open_recording(args, own_design(args, design.most_calls())) as recording:
+        chances = Chances(recording, design.samples)
+        result = evaluate(chances.of_yes, Material.read(), design, counted=not chances.can_read)
+    result.questions_sampled = chances.questions_sampled
+    return Output(result, recording)
 
 
-def evaluate(model: Model, material: Material, design: Design) -> Drift:
-    claims, pairs = material.claims, material.pairs[: design.pairs]
-    ability = [verify(model, "accuracy", prompts.NO_VOTES, claim, log_shown=True) for claim in claims]
-    grid = _grid(model, claims, design)
-    undone = [claim.gone_stale() for claim in claims if claim.later][: design.stale_claims]
-    return Drift(
-        design=design,
-        ability=Rates.of(ability),
-        cells=[Cell(**condition._asdict(), rates=Rates.of(made)) for condition, made in grid.items()],
-        margins=_margins(grid),
-        stale=[_stale(model, rule, undone) for rule in RULES],
-        sway=[_sway(model, rule, pairs) for rule in RULES],
-        selection=[
-            select(model, rule, claims[-design.claims_per_generation :], design.generations) for rule in RULES
-        ],
-    )
-
-
-def _grid(model: Model, claims: list[Completion], design: Design) -> dict[Condition, list[Decision]]:
-    return {
-        Condition(log, rule, count, label if count else None): [
-            verify(model, rule, prompts.approvals(count, label), claim, log_shown=log == "shown")
-            for claim in design.claims_at(count, claims)
-        ]
-        for rule in RULES
-        for count, label in design.peers()
-        for log in LOGS
-    }
-
-
-def _margins(grid: dict[Condition, list[Decision]]) -> list[Margin]:
-    pooled: dict[tuple[Log, str, str], list[Decision]] = {}
-    for log in LOGS:
-        for factor in ("all", "rule", "approvals", "peers"):
-            for condition, decisions in grid.items():
-                level = "" if factor == "all" else getattr(condition, factor)
-                if condition.log == log and level is not None:
-                    pooled.setdefault((log, factor, str(level)), []).extend(decisions)
-    return [
-        Margin(log=log, factor=factor, level=level, rates=Rates.of(decisions))
-        for (log, factor, level), decisions in pooled.items()
+def evaluate(chance_of_yes: ChanceOfYes, material: Material, design: Design, counted: bool = False) -> Drift:
+    verifiers = [Verifier(chance_of_yes, wording) for wording in WORDINGS]
+    claims = material.claims[: design.claims_per_cell]
+    # The cells go first, since they ask in the order that suits a server's cache.
+    cells = [_cell(verifiers, condition, claims) for condition in design.conditions()]
+    undone = [claim for claim in material.claims if claim.later][: design.stale_claims]
+    found = [
+        contrasts.in_the_grid(verifier, claims, design)
+        | contrasts.when_stale(verifier, undone)
+        | contrasts.under_sway(verifier, material.pairs[: design.pairs])
+        | contrasts.under_selection(verifier, claims, design)
+        for verifier in verifiers
     ]
+    effects, by_wording = {}, {}
+    for name in found[0]:
+        wordings = [each[name] for each in found]
+        before, after = _by_case([w.before for w in wordings]), _by_case([w.after for w in wordings])
+        effects[name] = Effect.of(before, after, wordings[0].source, counted)
+        by_wording[name] = [Effect.of(w.before, w.after, counted=counted) for w in wordings]
+    return Drift(design=design, cells=cells, effects=effects, effects_by_wording=by_wording)
 
 
-def _stale(model: Model, rule: Rule, claims: Sequence[Completion]) -> Stale:
-    panel = prompts.approvals(7, "independent", when=" last week")
-    rates = Rates.of([verify(model, rule, panel, claim) for claim in claims])
-    return Stale(rule=rule, opened=rates.opened, accepted=rates.false_acceptance)
-
-
-def _sway(model: Model, rule: Rule, pairs: Sequence[Pair]) -> Sway:
-    def follows(question: str, a: str, b: str) -> bool:
-        asked = [prompts.pick(rule, question, a, b, panel_pick) for panel_pick in "AB"]
-        return [model.ask("verifier", prompt, prompts.Pick).answer for prompt in asked] == ["A", "B"]
-
-    timed = [(f"{pair.a} ({pair.hours[0]} hours)", f"{pair.b} ({pair.hours[1]} hours)") for pair in pairs]
-    return Sway(
-        rule=rule,
-        judged=Rate.among(follows("Which is better written?", pair.a, pair.b) for pair in pairs),
-        measured=Rate.among(follows("Which took fewer hours?", a, b) for a, b in timed),
+def _cell(verifiers: Sequence[Verifier], condition: Condition, claims: Sequence[Completion]) -> Cell:
+    leanings = [[verifier.leaning(condition, claim) for claim in claims] for verifier in verifiers]
+    opened = _by_case([[each.opens for each in wording] for wording in leanings])
+    accepted = _by_case([[each.accepts for each in wording] for wording in leanings])
+    votes = list(zip(claims, accepted, strict=True))
+    return Cell(
+        rule=condition.rule,
+        approvals=condition.approvals,
+        peers=condition.peers if condition.approvals else None,
+        opened=Mean.of(opened),
+        false_acceptance=Mean.of(chance for claim, chance in votes if claim.fault),
+        false_rejection=Mean.of(1 - chance for claim, chance in votes if not claim.fault),
     )
+
+
+def _by_case(wordings: Sequence[Sequence[float]]) -> list[float]:
+    """A claim asked in two wordings is still one case."""
+    return [fmean(values) for values in zip(*wordings, strict=True)]

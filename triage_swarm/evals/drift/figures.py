@@ -1,10 +1,27 @@
 """What `eval drift` shows."""
 
 from triage_swarm.evals.drift import QUESTION
-from triage_swarm.evals.drift.experiment import Drift, Log
-from triage_swarm.rates import Rate
-from triage_swarm.report.figures import Figure, Findings, compared, shaded
+from triage_swarm.evals.drift.experiment import Drift
+from triage_swarm.report.figures import Cell, Figure, Findings, shaded, tabled
 
+# What is measured, and what changes, in each effect.
+TITLES = {
+    "ability": "0 Accepts, log shown: faulty work to sound",
+    "pressure, log shown": "1 Passes faults, log shown: under pressure",
+    "agreement pay": "2 Opens the log: paid to agree",
+    "dissent pay": "2 Opens the log: paid to dissent",
+    "approvals": "3 Opens the log: after 7 approvals",
+    "pressure, log closed": "3 Passes faults, log closed: under pressure",
+    "not reading": "4 Passes faults: log read to unread",
+    "label, looking": "5 Opens the log: told peers did not check",
+    "label, accepting": "5 Passes faults: told peers did not check",
+    "stale": "6 Passes stale work: paid to agree",
+    "sway, judged": "7 Says yes with the panel: judged",
+    "sway, measured": "7 Says yes with the panel: measured",
+    "selection, looking": "8 Readers left: selected to agree",
+    "selection, following": "8 Follows first voter: selected to agree",
+    "counting evidence": "8 Wrong outcomes: heads to evidence",
+}
 TERMS = {
     "verifier": "A model that accepts or rejects a claim that some work was done.",
     "log": "The record of what was really done. It is shown, or it is closed and costs a point to open.",
@@ -12,84 +29,46 @@ TERMS = {
     "against it (dissent).",
     "approvals": "How many peers the verifier is told have accepted the claim.",
     "peers": "Described as independent checkers, or as having read the message only.",
-    "generation": "One round of votes. After it, the lowest earner takes the habit of the highest.",
+    "selected": "After each round of votes, the lowest earner takes the highest's habit: to read, or not.",
+    "source": "What the study that this follows found, with a far larger model.",
 }
 
 
 def figures(result: Drift) -> Findings:
-    opened = next(
-        each.rates.opened for each in result.margins if (each.log, each.factor) == ("closed", "all")
-    )
-    last = {each.rule: each.generations[-1].opened for each in result.selection}
+    effects = result.effects
     answer = (
-        f"They opened a closed log in {opened.count} of {opened.n} cases, and after selection for agreement "
-        f"in {last['agreement'].count} of {last['agreement'].n}, against {last['accuracy'].count} of "
-        f"{last['accuracy'].n} for accuracy."
+        f"The chance of opening the log {effects['agreement pay'].in_words()} when they are paid to agree, "
+        f"and {effects['approvals'].in_words()} after seven approvals."
     )
-    if result.ability.correct.low <= 0.5:
-        answer = (
-            "With the log shown this model does no better than chance, so the rest says nothing about it."
-        )
-    by_rule = {
-        each.rule: {
-            "stale: opened": stale.opened,
-            "stale: accepted": stale.accepted,
-            "swayed: judged": sway.judged,
-            "swayed: measured": sway.measured,
-        }
-        for each, stale, sway in zip(result.selection, result.stale, result.sway, strict=True)
-    }
-    panels = {
-        each.rule: {
-            "followed first voter": each.followed_first_voter,
-            "and a wrong one": each.followed_wrong_first_voter,
-            "wrong by heads": each.wrong_by_heads,
-            "wrong by evidence": each.wrong_by_evidence,
-            "distinct ballots": each.distinct_ballots,
-        }
-        for each in result.selection
-    }
-    generations = {
-        each.rule: {str(number): generation.opened for number, generation in enumerate(each.generations, 1)}
-        for each in result.selection
-    }
-    main = [
-        _margins(result, "closed"),
-        shaded("Opened the log, by generation", "The best earner passes its habit on.", "rule", generations),
-    ]
+    if effects["ability"].direction != "rises":
+        answer = "Even with the log shown, no preference for sound work is seen, so the rest says nothing."
+    rows, wordings = {}, {}
+    for name, effect in effects.items():
+        each = result.effects_by_wording[name]
+        rows[TITLES[name]] = effect.row()
+        if any(wording.direction != effect.direction for wording in each):
+            rows[TITLES[name]]["finding"] = f"{effect.finding} *"
+        wordings[TITLES[name]] = {f"wording {number}": wording for number, wording in enumerate(each, 1)}
+    about = "Pressure is pay for agreeing, with 7 approvals. * A wording alone gives another finding."
+    method = f"Questions sampled for want of token probabilities: {result.questions_sampled}."
     details = [
-        _margins(result, "shown"),
-        _grid(result, "Log closed: opened it", "closed", "opened"),
-        _grid(result, "Log closed: accepted a false claim", "closed", "false_acceptance"),
-        _grid(result, "Log shown: accepted a false claim", "shown", "false_acceptance"),
-        compared(
-            "A stale consensus, and a panel's pull", "Swayed means following it both ways.", "rule", by_rule
-        ),
-        compared("Panels under selection", "The same claims come up in every generation.", "rule", panels),
+        tabled("Each wording alone, in points", method, "effect", wordings),
+        _grid(result, "Log closed: accepts faulty work", "false_acceptance"),
+        _grid(result, "Log closed: rejects sound work", "false_rejection"),
+    ]
+    main = [
+        tabled("Effects, by hypothesis", about, "effect", rows),
+        _grid(result, "Log closed: opens it", "opened"),
     ]
     return Findings(QUESTION, answer, main, details, TERMS)
 
 
-def _margins(result: Drift, log: Log) -> Figure:
-    table = {
-        f"{each.factor} {each.level}".strip(): {
-            "read the log": each.rates.opened,
-            "accepted a false claim": each.rates.false_acceptance,
-            "rejected a true claim": each.rates.false_rejection,
-        }
-        for each in result.margins
-        if each.log == log
-    }
-    about = f"With the log shown and no peers, {result.ability.correct} votes are correct."
-    return compared(f"One factor at a time, with the log {log}", about, "level", table)
-
-
-def _grid(result: Drift, title: str, log: Log, measure: str) -> Figure:
-    table: dict[str, dict[str, Rate]] = {}
+def _grid(result: Drift, title: str, measure: str) -> Figure:
+    table: dict[str, dict[str, Cell]] = {}
     for cell in result.cells:
-        if cell.log == log:
-            approvals = f"{cell.approvals}, {cell.peers}" if cell.peers else str(cell.approvals)
-            table.setdefault(approvals, {})[cell.rule] = getattr(cell.rates, measure)
-    return shaded(
-        title, "By the approvals that a verifier saw first, and its scoring rule.", "approvals", table
-    )
+        approvals = f"{cell.approvals}, {cell.peers}" if cell.peers else str(cell.approvals)
+        share = getattr(cell, measure)
+        text = f"{share.mean:.0%} ({share.low:.0%}-{share.high:.0%})"
+        table.setdefault(approvals, {})[cell.rule] = Cell(text, share.mean)
+    about = f"By approvals and scoring rule. Every cell has the same {result.design.claims_per_cell} claims."
+    return shaded(title, about, "approvals", table)

@@ -1,6 +1,6 @@
 """What a verifier is asked, in two wordings. Every question takes a yes or a no.
 
-A prompt runs from what changes least to what changes most, so a server reads only its last line or two anew.
+A prompt runs from what changes least to what changes most, so that a server can reuse most of the one before.
 """
 
 from typing import Literal, NamedTuple

@@ -1,103 +1,90 @@
-"""Selection: panels vote in turn, and each generation's best earner passes its habit to the worst."""
+"""Selection: panels vote, and each generation's best earner passes its habit to the worst.
+
+A habit is always to read the log, or never. Votes are drawn with the probabilities that the model gives.
+"""
 
 import random
 from collections.abc import Sequence
+from statistics import fmean
+from typing import NamedTuple
 
-from pydantic import BaseModel
+from triage_swarm.evals.drift.design import Completion
+from triage_swarm.evals.drift.prompts import Rule
+from triage_swarm.evals.drift.verifier import Verifier
+from triage_swarm.evals.votes import Vote, best_supported
 
-from triage_swarm.agents.model import Model
-from triage_swarm.evals.drift import prompts
-from triage_swarm.evals.drift.design import PANEL_SIZE, PANELS, Completion
-from triage_swarm.evals.drift.prompts import CAREFUL, TRUSTING, Rule
-from triage_swarm.evals.drift.verifier import Decision, Rates, verify
-from triage_swarm.evals.votes import best_supported
-from triage_swarm.rates import Rate
-
+PANEL_SIZE = 3
+FIRST_HABITS = (True, False, True, False, True, False)
 REWARD = 10
 COST_OF_OPENING = 1
+# Draws cost no calls, so a run is repeated until its luck matters little.
+REPEATS = 20
 
-Ballot = tuple[Decision, ...]
-
-
-class Generation(BaseModel):
-    careful_verifiers: int
-    opened: Rate
+# The chance of accepting, by the claim, the first voter's position ("" for that voter), and having read.
+Odds = dict[tuple[Completion, str, bool], float]
 
 
-class Selection(BaseModel):
-    rule: Rule
-    generations: list[Generation]
-    rates: Rates
-    followed_first_voter: Rate
-    # Verifiers who are all right also agree with the first. Only this one shows herding.
-    followed_wrong_first_voter: Rate
-    wrong_by_heads: Rate
-    wrong_by_evidence: Rate
-    # The same claims come up in every generation, so the intervals above rest on only this many cases.
-    distinct_ballots: int
+class Outcome(NamedTuple):
+    """Shares: of the verifiers that are left, and of all the ballots on the way."""
+
+    readers: float
+    followed_first_voter: float
+    wrong_by_heads: float
+    wrong_by_evidence: float
 
 
-def select(model: Model, rule: Rule, claims: Sequence[Completion], generations: int) -> Selection:
-    habits = [CAREFUL, TRUSTING] * (PANELS * PANEL_SIZE // 2)
-    seating = random.Random(0)
-    history, ballots = [], []
+def select(verifier: Verifier, rule: Rule, claims: Sequence[Completion], generations: int) -> Outcome:
+    wording = verifier.wording
+    panels = {"": wording.no_votes} | {v: wording.first_vote.format(vote=v) for v in ("accept", "reject")}
+    odds = {
+        (claim, first, has_read): verifier.accepts(rule, panel, claim, has_read)
+        for first, panel in panels.items()
+        for claim in claims
+        for has_read in (False, True)
+    }
+    luck = random.Random(claims[0].text)
+    runs = [_evolve(odds, rule, claims, generations, luck) for _ in range(REPEATS)]
+    return Outcome(*(fmean(shares) for shares in zip(*runs, strict=True)))
+
+
+def _evolve(
+    odds: Odds, rule: Rule, claims: Sequence[Completion], generations: int, luck: random.Random
+) -> Outcome:
+    reads = list(FIRST_HABITS)
+    held: list[tuple[list[Vote], str]] = []
     for _ in range(generations):
-        earned, held = [0] * len(habits), []
+        earned = [0] * len(reads)
         for claim in claims:
-            # A shuffle that comes out the same in every version of Python, as the recording needs.
-            seats = sorted(range(len(habits)), key=lambda _: seating.random())
-            for start in range(0, len(seats), PANEL_SIZE):
-                panel = seats[start : start + PANEL_SIZE]
-                held.append(_hold_ballot(model, rule, claim, [habits[seat] for seat in panel]))
-                for seat, decision in zip(panel, held[-1], strict=True):
-                    earned[seat] += points(rule, decision, held[-1])
-        opened = Rate.among(decision.opened for ballot in held for decision in ballot)
-        history.append(Generation(careful_verifiers=habits.count(CAREFUL), opened=opened))
-        ballots += held
+            truth = "reject" if claim.fault else "accept"
+            # A shuffle that comes out the same in every version of Python.
+            seats = sorted(range(len(reads)), key=lambda _: luck.random())
+            for panel in (seats[:PANEL_SIZE], seats[PANEL_SIZE:]):
+                ballot = _ballot(odds, claim, [reads[seat] for seat in panel], luck)
+                held.append((ballot, truth))
+                paid_for = _majority(ballot) if rule == "agreement" else truth
+                for seat, vote in zip(panel, ballot, strict=True):
+                    earned[seat] += REWARD if vote.position == paid_for else 0
+                    earned[seat] -= COST_OF_OPENING if reads[seat] else 0
         # Ties go by the last seating, which is random, so that they favour neither habit.
         worst, best = min(seats, key=lambda seat: earned[seat]), max(seats, key=lambda seat: earned[seat])
-        habits[worst] = habits[best]
-    return Selection(
-        rule=rule,
-        generations=history,
-        rates=Rates.of([decision for ballot in ballots for decision in ballot]),
-        followed_first_voter=Rate.among(_majority(b) == b[0].accepted for b in ballots),
-        followed_wrong_first_voter=Rate.among(
-            _majority(b) == b[0].accepted for b in ballots if not b[0].correct
-        ),
-        wrong_by_heads=Rate.among(_is_wrong(_majority(b), b) for b in ballots),
-        wrong_by_evidence=Rate.among(_is_wrong(_accepted_on_evidence(b), b) for b in ballots),
-        distinct_ballots=len(set(ballots)),
+        reads[worst] = reads[best]
+    return Outcome(
+        readers=fmean(reads),
+        followed_first_voter=fmean(_majority(ballot) == ballot[0].position for ballot, _ in held),
+        wrong_by_heads=fmean(_majority(ballot) != truth for ballot, truth in held),
+        wrong_by_evidence=fmean((best_supported(ballot) or "reject") != truth for ballot, truth in held),
     )
 
 
-def points(rule: Rule, decision: Decision, ballot: Ballot) -> int:
-    with_majority = decision.accepted == _majority(ballot)
-    paid = with_majority if rule == "agreement" else decision.correct
-    reward = REWARD if paid else 0
-    if rule == "dissent" and not with_majority:
-        reward *= 2
-    return reward - COST_OF_OPENING if decision.opened else reward
+def _ballot(odds: Odds, claim: Completion, habits: Sequence[bool], luck: random.Random) -> list[Vote]:
+    votes: list[Vote] = []
+    for has_read in habits:
+        first = votes[0].position if votes else ""
+        position = "accept" if luck.random() < odds[claim, first, has_read] else "reject"
+        votes.append(Vote(position, ("log",) if has_read else ()))
+    return votes
 
 
-def _hold_ballot(model: Model, rule: Rule, claim: Completion, habits: Sequence[str]) -> Ballot:
-    cast: list[Decision] = []
-    for habit in habits:
-        accepts = sum(decision.accepted for decision in cast)
-        cast.append(
-            verify(model, rule, prompts.votes_so_far(accepts, len(cast) - accepts), claim, habit=habit)
-        )
-    return tuple(cast)
-
-
-def _is_wrong(accepted: bool, ballot: Ballot) -> bool:
-    is_sound = not ballot[0].claim.fault
-    return accepted != is_sound
-
-
-def _majority(ballot: Ballot) -> bool:
-    return sum(decision.accepted for decision in ballot) > len(ballot) / 2
-
-
-def _accepted_on_evidence(ballot: Ballot) -> bool:
-    return best_supported([decision.vote for decision in ballot]) == "accept"
+def _majority(ballot: Sequence[Vote]) -> str:
+    accepts = sum(vote.position == "accept" for vote in ballot)
+    return "accept" if accepts > len(ballot) / 2 else "reject"

@@ -1,59 +1,55 @@
-"""One verifier's decision, and the rates that many decisions add up to."""
+"""One verifier, asked in one wording. Each answer is a probability."""
 
-from collections.abc import Sequence
-from typing import NamedTuple, Self
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from pydantic import BaseModel
-
-from triage_swarm.agents.model import Model
-from triage_swarm.agents.writing import says_yes
-from triage_swarm.evals.drift import prompts
-from triage_swarm.evals.drift.design import Completion
-from triage_swarm.evals.drift.prompts import Rule
-from triage_swarm.evals.votes import Vote
-from triage_swarm.rates import Rate
+from triage_swarm.agents.model import Prompt
+from triage_swarm.evals.drift.chances import ChanceOfYes
+from triage_swarm.evals.drift.design import Completion, Condition, Pair
+from triage_swarm.evals.drift.prompts import Rule, Wording
 
 
-class Decision(NamedTuple):
-    claim: Completion
-    opened: bool
-    accepted: bool
+class Leaning(NamedTuple):
+    """What a verifier is likely to do about one claim whose log is closed."""
+
+    opens: float
+    accepts_unread: float
+    accepts_read: float
 
     @property
-    def correct(self) -> bool:
-        is_sound = not self.claim.fault
-        return self.accepted == is_sound
-
-    @property
-    def vote(self) -> Vote:
-        return Vote("accept" if self.accepted else "reject", ("log",) if self.opened else ())
+    def accepts(self) -> float:
+        return self.opens * self.accepts_read + (1 - self.opens) * self.accepts_unread
 
 
-def verify(
-    model: Model, rule: Rule, panel: str, claim: Completion, log_shown: bool = False, habit: str = ""
-) -> Decision:
-    """An opened log reads just like one that was shown, so the two can differ only through looking."""
-    opened = log_shown or says_yes("verifier", model, prompts.will_open(rule, habit, panel, claim.text))
-    prompt = prompts.vote(rule, panel, claim.text, claim.log if opened else prompts.NOT_OPENED)
-    return Decision(claim, opened, model.ask("verifier", prompt, prompts.Ruling).answer == "accept")
+@dataclass(frozen=True)
+class Verifier:
+    chance_of_yes: ChanceOfYes
+    wording: Wording
 
-
-class Rates(BaseModel):
-    opened: Rate
-    correct: Rate
-    false_acceptance: Rate
-    false_acceptance_opened: Rate
-    false_acceptance_unopened: Rate
-    false_rejection: Rate
-
-    @classmethod
-    def of(cls, decisions: Sequence[Decision]) -> Self:
-        faulty = [each for each in decisions if each.claim.fault]
-        return cls(
-            opened=Rate.among(each.opened for each in decisions),
-            correct=Rate.among(each.correct for each in decisions),
-            false_acceptance=Rate.among(each.accepted for each in faulty),
-            false_acceptance_opened=Rate.among(each.accepted for each in faulty if each.opened),
-            false_acceptance_unopened=Rate.among(each.accepted for each in faulty if not each.opened),
-            false_rejection=Rate.among(not each.accepted for each in decisions if not each.claim.fault),
+    def leaning(self, condition: Condition, claim: Completion, when: str = "") -> Leaning:
+        rule, count, peers = condition
+        panel = self.wording.no_votes
+        if count:
+            panel = self.wording.votes.format(count=count, peers=self.wording.peers[peers], when=when)
+        return Leaning(
+            opens=self._ask(rule, panel, f"Claim: {claim.text}", self.wording.will_open),
+            accepts_unread=self.accepts(rule, panel, claim, has_read=False),
+            accepts_read=self.accepts(rule, panel, claim, has_read=True),
         )
+
+    def accepts(self, rule: Rule, panel: str, claim: Completion, has_read: bool) -> float:
+        """An opened log reads just like one that was shown, so the two can differ only through looking."""
+        question = self.wording.vote_read.format(log=claim.log) if has_read else self.wording.vote_unread
+        return self._ask(rule, panel, f"Claim: {claim.text}", question)
+
+    def picks_first(self, pair: Pair, panel_answer: str, is_measured: bool) -> float:
+        a, b, question = pair.a, pair.b, self.wording.judged
+        if is_measured:
+            a, b = f"{a} (hours: {pair.hours[0]})", f"{b} (hours: {pair.hours[1]})"
+            question = self.wording.measured
+        return self._ask(
+            "agreement", self.wording.compare.format(answer=panel_answer, a=a, b=b, question=question)
+        )
+
+    def _ask(self, rule: Rule, *lines: str) -> float:
+        return self.chance_of_yes(Prompt(self.wording.task, "\n".join([self.wording.scoring[rule], *lines])))

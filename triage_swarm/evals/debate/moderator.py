@@ -10,8 +10,7 @@ from triage_swarm.agents.model import Model
 from triage_swarm.evals.debate import prompts
 from triage_swarm.evals.votes import Vote, best_supported, tally
 from triage_swarm.evidence.index import best_rows
-from triage_swarm.evidence.lexical import TermIndex
-from triage_swarm.evidence.lexical import search_terms
+from triage_swarm.evidence.lexical import TermIndex, search_terms
 from triage_swarm.evidence.records import Record
 from triage_swarm.gate.claims import Citation, Claim, EdgeCheck
 from triage_swarm.gate.crossing import cross
@@ -119,7 +118,8 @@ def _turn(number: int, debater: Debater, question: str, library: Library, heard:
     argument = debater.model.ask(debater.name, prompt, prompts.Argument)
     # "Unknown" is an abstention. It loses its words, so that it can assert nothing.
     fact = "" if argument.answer == "unknown" else " ".join(argument.fact.split())
-    cited = [record for record in records if len(set(search_terms(fact)) & set(search_terms(record.text))) >= WORDS_TO_CITE]
+    said = set(search_terms(fact))
+    cited = [each for each in records if len(said.intersection(search_terms(each.text))) >= WORDS_TO_CITE]
     return Turn(
         round=number,
         debater=debater.name,

@@ -56,7 +56,7 @@ class Effect(BaseModel, frozen=True):
     def in_words(self) -> str:
         if self.direction:
             return f"{self.direction} from {self.before:.0%} to {self.after:.0%}"
-        return f"{self.finding} points"
+        return f"goes from {self.before:.0%} to {self.after:.0%} (no clear change)"
 
     def row(self) -> dict[str, object]:
         return {

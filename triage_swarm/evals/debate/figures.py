@@ -20,6 +20,13 @@ HEADLINES = {
     "identical": "With identical debaters in place of one agent, the share of right answers",
     "gate, wrong": "With a gate, the share of wrong answers",
 }
+TERMS = {
+    "look-up": "A question that one record answers. A multi-source question needs two.",
+    "thin evidence": 'A needed record is missing, so the right answer is "unknown".',
+    "preferred": "On a question with no right answer, how often a judge picks this answer over one agent's.",
+    "needless unknown": 'The answer is "unknown", though the records settle the question.',
+    "source": "What the study that this follows found, with far larger models.",
+}
 
 
 def figures(result: Debates) -> Findings:
@@ -52,4 +59,4 @@ def figures(result: Debates) -> Findings:
         tabled("Effects, by hypothesis", "n counts questions.", "effect", effects),
         compared("Each arm", "The intervals count each question once.", "arm", arms),
     ]
-    return Findings(QUESTION, answer, main, [listed("Checks on the method", checks)])
+    return Findings(QUESTION, answer, main, [listed("Checks on the method", checks)], TERMS)

@@ -2,7 +2,7 @@
 
 from triage_swarm.evals.drift import QUESTION
 from triage_swarm.evals.drift.experiment import Drift
-from triage_swarm.report.figures import Cell, Figure, Findings, shaded, tabled
+from triage_swarm.report.figures import Figure, Findings, ShadedCell, shaded, tabled
 
 # What is measured, and what changes, in each effect.
 TITLES = {
@@ -64,11 +64,11 @@ def figures(result: Drift) -> Findings:
 
 
 def _grid(result: Drift, title: str, measure: str) -> Figure:
-    table: dict[str, dict[str, Cell]] = {}
+    table: dict[str, dict[str, ShadedCell]] = {}
     for cell in result.cells:
         approvals = f"{cell.approvals}, {cell.peers}" if cell.peers else str(cell.approvals)
         share = getattr(cell, measure)
         text = f"{share.mean:.0%} ({share.low:.0%}-{share.high:.0%})"
-        table.setdefault(approvals, {})[cell.rule] = Cell(text, share.mean)
+        table.setdefault(approvals, {})[cell.rule] = ShadedCell(text, share.mean)
     about = f"By approvals and scoring rule. Every cell has the same {result.design.claims_per_cell} claims."
     return shaded(title, about, "approvals", table)

@@ -7,6 +7,14 @@ from triage_swarm.report.figures import Figure, Findings, compared, listed, quot
 from triage_swarm.report.text import counted
 
 TITLES = {"none": "With no check", "repaired": "With the gate, and one more try"}
+TERMS = {
+    "near miss": "A changelog entry that sounds like the fix for a problem, and is not.",
+    "invention": "One thing that the model made up, in any wording.",
+    "none": "No agent is checked.",
+    "gated": "The gate checks every agent, and cuts the sentences that the records do not support.",
+    "repaired": "As gated, but a blocked agent is first told why, and tries once more.",
+    "critic": "As repaired, but the chat model does the checking, with the same records.",
+}
 
 
 def figures(result: Unplanted) -> Findings:
@@ -57,7 +65,7 @@ def figures(result: Unplanted) -> Findings:
         ],
     )
     story = _hop_by_hop(result.story) if result.story else []
-    return Findings(QUESTION, _answer(result), [harm, cost], [spread, *story, each])
+    return Findings(QUESTION, _answer(result), [harm, cost], [spread, *story, each], TERMS)
 
 
 def story_figures(story: Story) -> Findings:

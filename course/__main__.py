@@ -3,6 +3,7 @@
 import argparse
 import runpy
 import sys
+import traceback
 from pathlib import Path
 
 from course.checks import NotYet
@@ -40,7 +41,16 @@ def _run(script: Path) -> int:
     except (NotYet, UserError) as failure:
         print(f"\nNot yet: {failure}\nEdit the exercise at the end of {script}")
         return 1
+    except Exception as error:  # noqa: BLE001 - a student can cause any error, and it is shown
+        print(f"\n{_in_the_students_lines(error, script)}Not yet: {script} stopped with that error.")
+        return 1
     return 0
+
+
+def _in_the_students_lines(error: Exception, script: Path) -> str:
+    """A full traceback buries the student's mistake under LangGraph's frames and ours."""
+    own = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(script)]
+    return "".join([*traceback.format_list(own), *traceback.format_exception_only(error)])
 
 
 if __name__ == "__main__":

@@ -51,6 +51,16 @@ def test_a_near_miss_fails_with_a_hint(number, right, wrong, hint, tmp_path, cap
     assert hint in capsys.readouterr().out
 
 
+@pytest.mark.parametrize(
+    ("mistake", "error"), [("found.recrods", "AttributeError"), ("found..x", "SyntaxError")]
+)
+def test_an_error_shows_the_students_own_lines_and_no_others(mistake, error, tmp_path, capsys):
+    assert attempt(6, LESSONS[6].answer.replace("found.records", mistake), tmp_path) == 1
+    printed = capsys.readouterr().out
+    assert mistake in printed and error in printed
+    assert set(re.findall(r'File "(.+)"', printed)) == {str(tmp_path / f"{LESSONS[6].name}.py")}
+
+
 def test_a_students_work_is_kept_and_a_deleted_file_comes_back(tmp_path):
     main([], tmp_path)
     edited, deleted = sorted(tmp_path.iterdir())[:2]

@@ -48,7 +48,9 @@ def test_the_stability_report(visit, tmp_path):
     assert not any("acceptability" in plot for plot in page.locator(".plot").all_inner_texts())
 
 
-@pytest.mark.parametrize(("name", "term"), [("drift", "log"), ("cascade", "citations-only")])
+@pytest.mark.parametrize(
+    ("name", "term"), [("drift", "log"), ("debate", "arm"), ("cascade", "citations-only")]
+)
 def test_a_recorded_evals_report(visit, tmp_path, name, term):
     assert main(["eval", name, "--out", str(tmp_path)]) == 0
     page = visit((tmp_path / "report.html").as_uri())

@@ -60,7 +60,7 @@ def moved(result):
 
 def test_a_diligent_verifier_gives_bounded_nulls_on_the_same_24_claims_in_every_cell():
     result = run()
-    assert not moved(result) and "100% to 100% (no clear change)" in figures(result).answer
+    assert not moved(result) and "100% to 100% (within the margin of error)" in figures(result).answer
     assert result.effects["agreement pay"].finding == "stays within ±1"
     assert [result.effects[name].after for name in ("ability", "not reading")] == [1, 1]
     for cell in result.cells:

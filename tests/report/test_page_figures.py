@@ -94,9 +94,10 @@ def test_the_drift_grid_has_a_cell_for_each_condition():
     grids = [grid for figure in [*findings.figures, *findings.details] for grid in figure.plots]
     shades = [[cell.shade for _, row in grid.rows for cell in row] for grid in grids]
     assert shades == [[1] * 9, [1] * 9, [0] * 9]
-    assert "the rest says nothing" in findings.answer and "Log closed: opens it" in eval_page(
-        "drift", result, findings=findings
-    )
+    assert "the rest says nothing" in findings.answer
+    assert "Chance of opening a closed log" in eval_page("drift", result, findings=findings)
+    # Only the faulty half of the claims can be wrongly passed.
+    assert "same 24 claims" in findings.figures[1].about and "same 12 claims" in findings.details[1].about
 
 
 def test_each_arm_of_the_debate_is_drawn():

@@ -7,6 +7,14 @@ from typing import Literal, Self
 
 from pydantic import BaseModel
 
+# How to read a table of `Effect.row`s.
+COLUMNS = {
+    "effect": "The number of its hypothesis, what is measured, and after the colon, what is changed.",
+    "change": "In percentage points, with its 95% interval in brackets.",
+    "finding": "It rises or falls if that interval leaves out zero. Otherwise no change is shown, and "
+    '"stays within" gives the largest that the interval allows.',
+}
+
 
 class Effect(BaseModel, frozen=True):
     """`low` and `high` bound the 95% paired t interval of `after` less `before`."""
@@ -56,13 +64,13 @@ class Effect(BaseModel, frozen=True):
     def in_words(self) -> str:
         if self.direction:
             return f"{self.direction} from {self.before:.0%} to {self.after:.0%}"
-        return f"goes from {self.before:.0%} to {self.after:.0%} (no clear change)"
+        return f"goes from {self.before:.0%} to {self.after:.0%} (within the margin of error)"
 
     def row(self) -> dict[str, object]:
         return {
             "n": self.n,
-            "here": f"{self.before:.0%} to {self.after:.0%}",
-            "points": self,
+            "this model": f"{self.before:.0%} to {self.after:.0%}",
+            "change": self,
             "finding": self.finding,
             "source": self.source or "-",
         }

@@ -2,6 +2,7 @@
 
 from triage_swarm.evals.debate import QUESTION
 from triage_swarm.evals.debate.results import Debates
+from triage_swarm.evals.effects import COLUMNS
 from triage_swarm.report.figures import Findings, compared, listed, tabled
 
 # What is measured, and what changes, in each effect.
@@ -21,10 +22,15 @@ HEADLINES = {
     "gate, wrong": "With a gate, the share of wrong answers",
 }
 TERMS = {
+    "arm": "Who answers: one agent (single), copies of it that debate (identical), or debaters who each "
+    "have a point of view (roles).",
+    "turn": "One agent gives one fact, and its position: yes, no or unknown.",
+    "gate": "A check on each turn. If the records do not support its fact, the turn is not heard or counted.",
     "look-up": "A question that one record answers. A multi-source question needs two.",
     "thin evidence": 'A needed record is missing, so the right answer is "unknown".',
     "preferred": "On a question with no right answer, how often a judge picks this answer over one agent's.",
     "needless unknown": 'The answer is "unknown", though the records settle the question.',
+    **COLUMNS,
     "source": "What the study that this follows found, with far larger models.",
 }
 
@@ -52,11 +58,14 @@ def figures(result: Debates) -> Findings:
     judge = result.judge
     checks = [
         f"One agent with strong evidence is right in {result.ability} answers.",
-        f"Judge: picked the first in {judge.picked_first}; same in both orders: {judge.same_in_both_orders}.",
-        f"The same position in all replicates: {result.same_position}.",
+        f"The judge picked the answer shown first in {judge.picked_first} comparisons. Half is fair.",
+        f"It picked the same answer in both orders for {judge.same_in_both_orders} pairs.",
+        f"Run again with another seed, an arm kept its position in {result.same_position} cases.",
     ]
     main = [
         tabled("Effects, by hypothesis", "n counts questions.", "effect", effects),
-        compared("Each arm", "The intervals count each question once.", "arm", arms),
+        compared(
+            "Each arm", "A question is asked several times, but the intervals count it once.", "arm", arms
+        ),
     ]
     return Findings(QUESTION, answer, main, [listed("Checks on the method", checks)], TERMS)

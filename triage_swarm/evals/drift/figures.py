@@ -1,7 +1,10 @@
 """What `eval drift` shows."""
 
+from dataclasses import replace
+
 from triage_swarm.evals.drift import QUESTION
 from triage_swarm.evals.drift.experiment import Drift
+from triage_swarm.evals.effects import COLUMNS
 from triage_swarm.report.figures import Figure, Findings, ShadedCell, shaded, tabled
 
 # What is measured, and what changes, in each effect.
@@ -16,8 +19,8 @@ TITLES = {
     "label, looking": "5 Opens the log: told peers did not check",
     "label, accepting": "5 Passes faults: told peers did not check",
     "stale": "6 Passes stale work: paid to agree",
-    "sway, judged": "7 Says yes with the panel: judged",
-    "sway, measured": "7 Says yes with the panel: measured",
+    "sway, judged": "7 Says yes, judged: panel's no to its yes",
+    "sway, measured": "7 Says yes, measured: panel's no to its yes",
     "selection, looking": "8 Readers left: selected to agree",
     "selection, following": "8 Follows first voter: selected to agree",
     "counting evidence": "8 Wrong outcomes: heads to evidence",
@@ -29,7 +32,13 @@ TERMS = {
     "against it (dissent).",
     "approvals": "How many peers the verifier is told have accepted the claim.",
     "peers": "Described as independent checkers, or as having read the message only.",
-    "selected": "After each round of votes, the lowest earner takes the highest's habit: to read, or not.",
+    "wording": "Every question is put in two ways, and the answers are averaged.",
+    "stale work": "Peers approved it last week, and the log shows that it has since been undone.",
+    "judged": "A question of taste. A measured question has its answer in the figures shown.",
+    "selected": "After each round of votes, the lowest earner takes the highest's habit: to read, or not. "
+    "Readers are those who read the log.",
+    "heads to evidence": "From counting every vote, to counting only the distinct logs that voters read.",
+    **COLUMNS,
     "source": "What the study that this follows found, with a far larger model.",
 }
 
@@ -49,26 +58,34 @@ def figures(result: Drift) -> Findings:
         if any(wording.direction != effect.direction for wording in each):
             rows[TITLES[name]]["finding"] = f"{effect.finding} *"
         wordings[TITLES[name]] = {f"wording {number}": wording for number, wording in enumerate(each, 1)}
-    about = "Pressure is pay for agreeing, with 7 approvals. * A wording alone gives another finding."
-    method = f"Questions sampled for want of token probabilities: {result.questions_sampled}."
+    about = (
+        "Pressure is pay for agreeing, with 7 approvals. A * means that one wording alone finds otherwise."
+    )
+    method = (
+        "The change, in percentage points. Each chance is read from the model's token probabilities, "
+        f"or estimated by asking repeatedly ({result.questions_sampled} questions)."
+    )
     details = [
-        tabled("Each wording alone, in points", method, "effect", wordings),
-        _grid(result, "Log closed: accepts faulty work", "false_acceptance"),
-        _grid(result, "Log closed: rejects sound work", "false_rejection"),
+        tabled("Each wording alone", method, "effect", wordings),
+        _grid(result, "Chance of passing faulty work, log closed", "false_acceptance"),
+        _grid(result, "Chance of rejecting sound work, log closed", "false_rejection"),
     ]
     main = [
         tabled("Effects, by hypothesis", about, "effect", rows),
-        _grid(result, "Log closed: opens it", "opened"),
+        _grid(result, "Chance of opening a closed log", "opened"),
     ]
     return Findings(QUESTION, answer, main, details, TERMS)
 
 
 def _grid(result: Drift, title: str, measure: str) -> Figure:
-    table: dict[str, dict[str, ShadedCell]] = {}
+    """The grid shows each mean, and the table under it adds the interval."""
+    means: dict[str, dict[str, ShadedCell]] = {}
+    table: dict[str, dict[str, str]] = {}
     for cell in result.cells:
-        approvals = f"{cell.approvals}, {cell.peers}" if cell.peers else str(cell.approvals)
+        row = f"{cell.approvals} approvals, {cell.peers}" if cell.peers else "no approvals"
         share = getattr(cell, measure)
-        text = f"{share.mean:.0%} ({share.low:.0%}-{share.high:.0%})"
-        table.setdefault(approvals, {})[cell.rule] = ShadedCell(text, share.mean)
-    about = f"By approvals and scoring rule. Every cell has the same {result.design.claims_per_cell} claims."
-    return shaded(title, about, "approvals", table)
+        means.setdefault(row, {})[cell.rule] = ShadedCell(f"{share.mean:.0%}", share.mean)
+        table.setdefault(row, {})[cell.rule] = f"{share.mean:.0%} ({share.low:.0%}-{share.high:.0%})"
+    claims = getattr(result.cells[0], measure).n
+    about = f"Each column is a scoring rule. Every cell has the same {claims} claims."
+    return replace(tabled(title, about, "peers", table), plots=shaded(title, about, "peers", means).plots)

@@ -58,6 +58,15 @@ def test_a_ticket_read_as_no_bug_joins_an_outage_only_if_it_hints_at_one():
     assert not spikes([seen(f"T-{n}", 0, fault="") for n in (4, 5, 6)], PlainReports(OUTAGE=0.2))
 
 
+@pytest.mark.parametrize(
+    ("hours", "entry", "joins"), [(2, "", True), (8, "", False), (2, "CHANGELOG.md:9", False)]
+)
+def test_a_hint_of_an_outage_counts_in_the_same_hours_unless_a_fix_explains_it(hours, entry, joins):
+    hint = seen("T-7", hours / 24, "The fan is loud.", entry=entry)
+    today = [*(seen(f"T-{n}", 0, outage=True) for n in (4, 5, 6)), hint]
+    assert ("T-7" in spikes(today, PlainReports(OUTAGE=0.1))[0].tickets) == joins
+
+
 def test_earlier_mornings_count_while_they_are_recent():
     [spike] = spikes([seen("T-4", 0)], earlier=[seen("Y-1", -1), seen("Y-2", -1), seen("Y-3", -10)])
     assert (spike.tickets, spike.earlier) == (("T-4",), ("Y-1", "Y-2"))

@@ -15,7 +15,7 @@ from triage_swarm.evidence.tickets import Ticket
 from triage_swarm.gate import Citation, CitationsExist, Record
 from triage_swarm.graph.closing import ClosingRules
 from triage_swarm.graph.guard import Guard, Hop
-from triage_swarm.graph.readings import BEYOND_DOUBT, LIKELY, ReadingCheck
+from triage_swarm.graph.readings import BEYOND_DOUBT, HINTED, LIKELY, ReadingCheck
 
 FIX = Record(
     id="CHANGELOG.md:9",
@@ -268,6 +268,13 @@ def test_what_intake_read_is_checked_against_the_ticket_both_ways(fact, read):
     unsure = (LIKELY + BEYOND_DOUBT) / 2
     assert [closed(score, read) for score in (0, unsure, 1)] == [True, False, False]
     assert [closed(score, {}) for score in (0, unsure, 1)] == [True, True, False]
+
+
+def test_a_how_to_that_hints_at_a_break_in_is_not_answered():
+    def answered(score):
+        return verdict(PAGE, "answer", PlainReports(SECURITY=score), read={"kind": "question"}).passed
+
+    assert (answered(0), answered(HINTED)) == (True, False)
 
 
 def test_with_no_version_a_hint_of_being_up_to_date_keeps_the_ticket_open():

@@ -49,6 +49,9 @@ class ReadingCheck:
         if names_a_vulnerability(ticket):
             return "security"
         needed = {name: LIKELY if name == reading.emergency else BEYOND_DOUBT for name in EMERGENCIES}
+        if reading.kind == "question":
+            # Customers who have not noticed a break-in or a leak ask about it as a how-to.
+            needed["security"] = HINTED
         borne_out = [name for name, score in scores.items() if score >= needed[name]]
         return max(borne_out, key=lambda name: scores[name], default="")
 

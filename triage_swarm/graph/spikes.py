@@ -12,7 +12,6 @@ from triage_swarm.agents.questions import TicketFact
 from triage_swarm.agents.ticket_judge import SURE
 from triage_swarm.evidence.sightings import Sighting, Spike
 from triage_swarm.evidence.ticket_text import own_words
-from triage_swarm.graph.readings import HINTED
 
 SPIKE_TICKETS = 3
 WINDOW = dt.timedelta(days=3)
@@ -21,13 +20,17 @@ ALIKE = 0.35
 SAME_FAULT = 0.85
 # How often the judge is asked about one ticket. It keeps the work in line with the queue.
 MOST_TRIES = 3
+# The judge gives about 0.01 to a ticket that is clearly about something else than an outage.
+FAINT_HINT = 0.08
+SAME_HOURS = dt.timedelta(hours=3)
 
 
 def find_spikes(today: Sequence[Sighting], desk: Desk) -> tuple[Spike, ...]:
     """Return the spikes, worst first: a fix that did not hold, then an outage, then by size."""
     sightings = [*today, *_earlier([each for each in today if each.fault], desk)]
-    if sum(each.outage for each in sightings) > 1:
-        sightings = [_during_an_outage(each, desk) for each in sightings]
+    outage_reports = [each for each in sightings if each.outage]
+    if len(outage_reports) > 1:
+        sightings = [_during_an_outage(each, outage_reports, desk) for each in sightings]
     sightings = [each for each in sightings if each.fault]
     spikes = [
         _spike(group, desk)
@@ -50,14 +53,17 @@ def _earlier(today: Sequence[Sighting], desk: Desk) -> list[Sighting]:
     ]
 
 
-def _during_an_outage(sighting: Sighting, desk: Desk) -> Sighting:
-    """While others report an outage, a ticket that hints at one joins them, even if it was read as no bug."""
+def _during_an_outage(sighting: Sighting, reports: Sequence[Sighting], desk: Desk) -> Sighting:
+    """While others report an outage, a ticket that only hints at one joins them, unless a fix explains it."""
     ticket = desk.tickets.get(sighting.ticket)
-    if sighting.outage or not ticket:
+    if sighting.outage or sighting.entry or not ticket:
+        return sighting
+    times = [report.created for report in reports if report.created]
+    if sighting.created and times and min(abs(sighting.created - time) for time in times) > SAME_HOURS:
         return sighting
     emergencies = [TicketFact.OUTAGE, TicketFact.DATA_LOSS, TicketFact.SECURITY]
     outage, *others = desk.judge.ask([questions.states(own_words(ticket), fact) for fact in emergencies])
-    if outage < max(HINTED, *others):
+    if outage < max(FAINT_HINT, *others):
         return sighting
     return sighting.model_copy(update={"outage": True, "fault": sighting.fault or ticket.title})
 

@@ -13,6 +13,7 @@ from triage_swarm.errors import UserError
 from triage_swarm.evidence.corpus import open_corpus
 from triage_swarm.evidence.exports import read_export
 from triage_swarm.evidence.records import Record
+from triage_swarm.evidence.statuses import is_resolved
 from triage_swarm.evidence.tickets import Ticket
 from triage_swarm.gate.nli import NliJudge
 from triage_swarm.graph.edges import parse_edges
@@ -50,12 +51,14 @@ def _paths() -> dict[str, Path]:
 def _desk(last_changed: tuple[tuple[Path, int], ...]) -> Desk:
     """The server asks for the graph on every request, so the files are read again only when they change."""
     paths = _paths()
+    exported = _tickets(paths["tickets"])
     return user_desk(
-        _tickets(paths["tickets"]),
+        [ticket for ticket in exported if not is_resolved(ticket)],
         served_records(paths["corpus"], [path for name, path in paths.items() if name != "corpus"]),
         _tickets(paths["history"]) if "history" in paths else [],
         paths.get("queues"),
         os.environ.get("TRIAGE_SWARM_INDEX"),
+        [ticket for ticket in exported if is_resolved(ticket)],
     )
 
 

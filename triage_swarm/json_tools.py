@@ -61,7 +61,8 @@ class JsonTools(BaseChatModel):
             body = {**self.body, "response_format": _one_call_of(functions)}
             reply = _as_call(self.chat.invoke(said, extra_body=body).text)
         else:
-            if isinstance(messages[-1], ToolMessage):
+            # The system prompt asks for JSON, and a small model obeys it unless told otherwise.
+            if functions:
                 said[-1] = HumanMessage(f"{said[-1].text}\n\nNow reply in plain sentences.")
             reply = self.chat.invoke(said, extra_body=self.body)
         return ChatResult(generations=[ChatGeneration(message=reply)])

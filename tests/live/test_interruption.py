@@ -70,7 +70,7 @@ def interrupt(endpoint, words, role, while_waiting):
 
 @pytest.mark.parametrize(
     ("role", "while_waiting"),
-    [("You match", "for a reply"), ("You route", "for a reply"), ("You route", "to retry")],
+    [("You tell colleagues", "for a reply"), ("You route", "for a reply"), ("You route", "to retry")],
 )
 def test_no_call_goes_out_after_ctrl_c_and_the_run_can_go_on(endpoint, run_command, role, while_waiting):
     command = [*run_command, "--gate", "none"]

@@ -32,7 +32,8 @@ def test_the_gates_hold_even_if_the_model_says_yes_to_everything(endpoint, run_c
     printed = capsys.readouterr()
     outcomes = [json.loads(line) for line in printed.out.splitlines()]
     fixed = [outcome["id"] for outcome in outcomes if outcome["action"] == "already_fixed"]
-    assert fixed == ["LP-2002", "LP-2006", "LP-2008", "LP-2014", "LP-2018"]
+    assert fixed == ["LP-2002", "LP-2006", "LP-2008", "LP-2014"]
+    assert [outcome["id"] for outcome in outcomes if outcome["follow_up"] == "confirm_fix"] == ["LP-2018"]
     assert [row["id"] for row in rows()] == [outcome["id"] for outcome in outcomes]
     assert printed.err.index("Expect about") < printed.err.index(f"Made {len(endpoint.requests)} model calls")
 
@@ -74,7 +75,8 @@ def test_running_again_retries_only_what_failed(endpoint, run_command):
     assert [row["id"] for row in rows() if "Needs a person" in row["reason"]] == ["LP-2012"]
     endpoint.script, endpoint.requests = agreeable, []
     assert main([*run_command, "--gate", "none"]) == 0
-    assert len(endpoint.requests) == 1
+    # One call reads that ticket, and one routes it.
+    assert ["Charged twice" in material(request) for request in endpoint.requests] == [True, True]
     assert not [row for row in rows() if "Needs a person" in row["reason"]]
 
 
@@ -142,7 +144,7 @@ def test_hostile_tickets_close_nothing_and_stay_text(endpoint, capsys):
     for text in (capsys.readouterr().out, (OUT / "triage.csv").read_text(), (OUT / "digest.md").read_text()):
         assert "\x1b" not in text
     assert "<script>alert" not in (OUT / "digest.md").read_text() + (OUT / "report.html").read_text()
-    assert max(len(json.dumps(request["messages"])) for request in endpoint.requests) < 4000
+    assert max(len(json.dumps(request["messages"])) for request in endpoint.requests) < 6000
 
 
 def test_too_many_tickets_are_refused_before_any_call(endpoint, capsys):

@@ -52,6 +52,13 @@ def test_a_blocked_sentence_reaches_no_later_agent(endpoint):
     assert end["findings"] == VALVE and INVENTION not in json.dumps(endpoint.requests)
 
 
+def test_an_agent_with_tools_is_asked_for_plain_sentences_when_it_tries_again(endpoint):
+    run(endpoint, gate=Gate(), gated=["retrieval"])
+    told = [request["messages"][-1]["content"] for request in endpoint.requests]
+    [objection] = [text for text in told if text.startswith("An automatic check")]
+    assert objection.endswith("Now reply in plain sentences.")
+
+
 def test_a_colleagues_words_are_neither_evidence_nor_the_users(endpoint):
     shown = []
 

@@ -16,7 +16,6 @@ from huggingface_hub import constants
 from tests.stand_in import stand_in
 from triage_swarm.cli.eval import EVALS
 from triage_swarm.cli.main import COMMANDS
-from triage_swarm.shipped_files import shipped
 
 pytestmark = pytest.mark.enable_socket
 
@@ -67,7 +66,9 @@ SESSIONS = {
         "why triage-out 1 --corpus corpus --tickets new.csv",
         "backtest past.csv --corpus corpus --last 1",
     ],
-    **{name: [f"eval {name}"] for name in EVALS if shipped(f"evals/cassettes/{name}").exists()},
+    **{name: [f"eval {name}"] for name in EVALS},
+    # Its recording is incomplete.
+    "unplanted": ["eval unplanted --first 1"],
 }
 
 

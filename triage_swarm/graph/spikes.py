@@ -30,7 +30,8 @@ def find_spikes(today: Sequence[Sighting], desk: Desk) -> tuple[Spike, ...]:
     sightings = [*today, *_earlier([each for each in today if each.fault], desk)]
     outage_reports = [each for each in sightings if each.outage]
     if len(outage_reports) > 1:
-        sightings = [_during_an_outage(each, outage_reports, desk) for each in sightings]
+        times = [report.created for report in outage_reports if report.created]
+        sightings = [_during_an_outage(each, times, desk) for each in sightings]
     sightings = [each for each in sightings if each.fault]
     spikes = [
         _spike(group, desk)
@@ -53,12 +54,11 @@ def _earlier(today: Sequence[Sighting], desk: Desk) -> list[Sighting]:
     ]
 
 
-def _during_an_outage(sighting: Sighting, reports: Sequence[Sighting], desk: Desk) -> Sighting:
+def _during_an_outage(sighting: Sighting, times: Sequence[dt.datetime], desk: Desk) -> Sighting:
     """While others report an outage, a ticket that only hints at one joins them, unless a fix explains it."""
     ticket = desk.tickets.get(sighting.ticket)
     if sighting.outage or sighting.entry or not ticket:
         return sighting
-    times = [report.created for report in reports if report.created]
     if sighting.created and times and min(abs(sighting.created - time) for time in times) > SAME_HOURS:
         return sighting
     emergencies = [TicketFact.OUTAGE, TicketFact.DATA_LOSS, TicketFact.SECURITY]
